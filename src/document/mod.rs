@@ -1,0 +1,3 @@
+//! An app's HTML: reading it out of a reply, changing it, linking it and packing it as a file.
+
+pub mod markup;
