@@ -63,6 +63,39 @@ pub struct Scanner {
     open: Option<Tag>,
     /// How much of `pending` is known not to end the token, so that long ones are searched once.
     searched: usize,
+    /// Where in a tag the search stopped.
+    place: Place,
+}
+
+/// Enough of a tag's grammar to know whether a `>` ends it.
+#[derive(Clone, Copy, Default)]
+enum Place {
+    #[default]
+    TagName,
+    BeforeName,
+    Name,
+    BeforeValue,
+    Unquoted,
+    Quoted(u8),
+}
+
+impl Place {
+    /// `None` if `byte` ends the tag.
+    fn after(self, byte: u8) -> Option<Self> {
+        let is_space = byte.is_ascii_whitespace();
+        Some(match (self, byte) {
+            (Self::Quoted(quote), _) if byte == quote => Self::BeforeName,
+            (Self::Quoted(_), _) => self,
+            (_, b'>') => return None,
+            (Self::BeforeValue, b'"' | b'\'') => Self::Quoted(byte),
+            (Self::BeforeValue, _) if !is_space => Self::Unquoted,
+            (Self::TagName | Self::Unquoted, _) if is_space => Self::BeforeName,
+            (Self::TagName | Self::BeforeName | Self::Name, b'/') => Self::BeforeName,
+            (Self::Name, b'=') => Self::BeforeValue,
+            (Self::BeforeName, _) if !is_space => Self::Name,
+            _ => self,
+        })
+    }
 }
 
 impl Scanner {
@@ -73,7 +106,7 @@ impl Scanner {
         let mut rest = pending.as_str();
         while let Some(length) = self.next_token(rest, &mut tokens) {
             rest = &rest[length..];
-            self.searched = 0;
+            (self.searched, self.place) = Default::default();
         }
         let consumed = pending.len() - rest.len();
         self.pending = pending;
@@ -94,13 +127,18 @@ impl Scanner {
         self.open.as_ref().map(|open| (open.name.as_str(), self.pending.len()))
     }
 
+    /// Whether the input so far ends between tokens.
+    pub fn is_idle(&self) -> bool {
+        self.open.is_none() && self.pending.is_empty()
+    }
+
     /// Reads from the front of `rest` and returns how much it took, or `None` if it needs more.
     fn next_token(&mut self, rest: &str, tokens: &mut Vec<Token>) -> Option<usize> {
         if self.open.is_some() {
             return self.raw_content(rest, tokens);
         }
         match rest.as_bytes() {
-            [] | [b'<'] | [b'<', b'/'] | [b'<', b'!'] | [b'<', b'!', b'-'] => None,
+            [] | [b'<'] | [b'<', b'/' | b'!'] | [b'<', b'!', b'-'] => None,
             [b'<', b'!' | b'?', ..] => {
                 let end = self.find(rest, 2, if rest.starts_with("<!--") { "-->" } else { ">" })?.end;
                 tokens.push(Token::Comment(rest[..end].to_owned()));
@@ -118,9 +156,12 @@ impl Scanner {
     }
 
     fn tag(&mut self, rest: &str, tokens: &mut Vec<Token>) -> Option<usize> {
-        self.find(rest, 0, ">")?;
-        self.searched = rest.len();
-        let (end, _) = read_tag(rest)?;
+        self.searched = self.searched.max(2);
+        while let Some(place) = self.place.after(*rest.as_bytes().get(self.searched)?) {
+            self.place = place;
+            self.searched += 1;
+        }
+        let end = self.searched + 1;
         let closing = rest.starts_with("</");
         let name = rest[1 + usize::from(closing)..].split(ends_name).next().unwrap_or_default();
         let tag = Tag { name: name.to_ascii_lowercase(), closing, source: rest[..end].to_owned() };
@@ -238,6 +279,11 @@ mod tests {
             let mut split: Vec<_> = html.chars().flat_map(|c| scanner.push(&c.to_string())).collect();
             split.extend(scanner.finish());
             assert_eq!(split.iter().map(Token::source).collect::<String>(), html);
+            for token in &split {
+                if let Token::Tag(tag) = token {
+                    assert_eq!(read_tag(&tag.source).map(|(end, _)| end), Some(tag.source.len()), "{html}");
+                }
+            }
             assert_eq!(without_text(split), without_text(tokens(&html)), "{html}");
         }
     }

@@ -1,5 +1,10 @@
 //! An app's HTML: reading it out of a reply, changing it, linking it and packing it as a file.
 
+pub mod diff;
+mod elements;
 pub mod link;
 pub mod markup;
+pub mod mask;
+pub mod patch;
+pub mod reply;
 pub mod shelf;
