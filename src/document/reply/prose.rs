@@ -138,7 +138,8 @@ impl Opening {
         {
             return Some(false);
         }
-        let is_plain_start = !is_doctype && !rest.starts_with('>') || name == "script" || name == "style";
+        let is_plain_start =
+            !is_doctype && !rest.starts_with('>') || elements::listed("script style hr", &name);
         if self.position == Position::InFence || starts_line && is_plain_start {
             return Some(true);
         }
