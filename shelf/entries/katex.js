@@ -1,0 +1,4 @@
+import katex from "katex";
+
+export * from "katex";
+export default (globalThis.katex = katex);

@@ -1,0 +1,5 @@
+import * as THREE from "three";
+
+export * from "three";
+
+globalThis.THREE = { ...THREE };
