@@ -1,0 +1,1 @@
+//! The layer as its callers see it, against scripted servers.
