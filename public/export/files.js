@@ -1,0 +1,68 @@
+// The files that came with the export, and those added while it is open.
+
+/** @typedef {{id: string, name: string, mime: string, size: number}} Description */
+/** @typedef {Description & {base64: string, tables: {sheet: string | null, base64: string}[]}} Exported */
+
+const TEXT = /^text\/|[/+](json|jsonl|x-ndjson|xml|javascript|yaml)$/;
+
+export class FileShelf {
+  /** @type {Map<string, Exported | (Description & {blob: Blob})>} */
+  #files;
+
+  /** @param {Exported[]} exported */
+  constructor(exported) {
+    this.#files = new Map(exported.map((file) => [file.id, file]));
+  }
+
+  list() {
+    return [...this.#files.values()].map(({ id, name, mime, size }) => ({ id, name, mime, size }));
+  }
+
+  /**
+   * @param {string} name
+   * @param {Blob} blob
+   */
+  add(name, blob) {
+    const id = `upload-${crypto.getRandomValues(new Uint32Array(1))[0]}`;
+    const description = { id, name, mime: blob.type || "application/octet-stream", size: blob.size };
+    this.#files.set(id, { ...description, blob });
+    return description;
+  }
+
+  /** @param {string} id */
+  async read(id) {
+    const file = this.#find(id);
+    const { name, mime, size } = file;
+    const bytes = "blob" in file ? await file.blob.arrayBuffer() : decodeBase64(file.base64);
+    if (TEXT.test(mime.split(";")[0])) return { name, mime, size, text: new TextDecoder().decode(bytes) };
+    return { name, mime, size, base64: /** @type {any} */ (new Uint8Array(bytes)).toBase64() };
+  }
+
+  /**
+   * The packed table of the sheet of that name, or of the first.
+   * @param {string} id
+   * @param {string | null} sheet
+   */
+  table(id, sheet) {
+    const file = this.#find(id);
+    if ("blob" in file) throw new Error("Reading a new table needs Impromptu. Import this file there to go on.");
+    const table = file.tables.find((table) => sheet === null || table.sheet === sheet);
+    if (!table) throw new Error(`${file.name} has no ${sheet === null ? "table" : `sheet named "${sheet}"`}.`);
+    return decodeBase64(table.base64);
+  }
+
+  /** @param {string} id */
+  #find(id) {
+    const file = this.#files.get(id);
+    if (!file) throw new Error('That file is not in this export. Export again with "Include my data".');
+    return file;
+  }
+}
+
+/**
+ * @param {string} base64
+ * @returns {ArrayBuffer}
+ */
+export function decodeBase64(base64) {
+  return /** @type {any} */ (Uint8Array).fromBase64(base64).buffer;
+}

@@ -1,0 +1,71 @@
+// The app's document: opened once, then only appended to.
+import { listen, listenAgain } from "./listen.js";
+
+const native = {
+  open: document.open.bind(document),
+  write: document.write.bind(document),
+  close: document.close.bind(document),
+};
+let source = "";
+let streaming = true;
+
+/** @param {string} baseCss */
+export function openDocument(baseCss) {
+  native.open();
+  // Without this base, `#anchor` would resolve against the wrapper's address.
+  native.write('<!doctype html><base href="about:srcdoc">');
+  if (baseCss) {
+    const style = document.createElement("style");
+    style.textContent = baseCss;
+    document.head.append(style);
+  }
+  listenAgain();
+  shieldStream();
+}
+
+/** @param {string} html */
+export function write(html) {
+  source += html;
+  native.write(html);
+}
+
+/** Everything written so far. */
+export function writtenSource() {
+  return source;
+}
+
+/**
+ * Resolves once the document is parsed and its scripts, modules included, have run.
+ * @returns {Promise<void>}
+ */
+export function closeDocument() {
+  return new Promise((resolve) => {
+    listen("DOMContentLoaded", (event) => event.isTrusted && resolve());
+    // `window.stop()` skips that event.
+    if (document.readyState === "complete") resolve();
+    document.addEventListener("readystatechange", () => document.readyState === "complete" && resolve());
+    native.close();
+  }).then(() => {
+    streaming = false;
+  });
+}
+
+/**
+ * On an ordinary page that is still loading, `open()` and `close()` do nothing; here they would end the stream.
+ * Later they work as usual, and so remove every listener.
+ */
+function shieldStream() {
+  for (const name of /** @type {const} */ (["open", "close", "write", "writeln"])) {
+    /** @type {Function} */
+    const method = document[name];
+    /** @param {unknown[]} parts */
+    const value = (...parts) => {
+      if (streaming && name === "open") return document;
+      if (streaming && name === "close") return undefined;
+      const result = method.apply(document, parts);
+      listenAgain();
+      return result;
+    };
+    Object.defineProperty(document, name, { value, configurable: true, writable: true });
+  }
+}
