@@ -8,7 +8,9 @@ import globals from "globals";
 const PUBLIC = fileURLToPath(new URL("../public", import.meta.url));
 const PLACEHOLDERS = ["{{title}}", "{{source}}", "{{data}}"];
 const GLOBAL_HELPERS =
-  "setTimeout clearTimeout queueMicrotask performance reportError structuredClone getComputedStyle".split(" ");
+  "setTimeout clearTimeout queueMicrotask performance reportError structuredClone getComputedStyle".split(
+    " ",
+  );
 
 const outDir = process.argv[2];
 if (!outDir) {
@@ -61,7 +63,8 @@ function withOwnGlobals(code) {
  */
 async function page(directory) {
   const script = await bundle(`${directory}/main.js`);
-  if (/<!--|<\/script/i.test(runtime + script)) throw new Error("A bundle holds text that would break its <script>.");
+  if (/<!--|<\/script/i.test(runtime + script))
+    throw new Error("A bundle holds text that would break its <script>.");
   const scripts = `<script type="text/plain" id="impromptu-runtime">${runtime}</script>\n<script>${script}</script>`;
   const template = await readFile(join(PUBLIC, directory, "page.html"), "utf8");
   return template.replace("<!-- scripts -->", () => scripts);

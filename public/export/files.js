@@ -45,9 +45,11 @@ export class FileShelf {
    */
   table(id, sheet) {
     const file = this.#find(id);
-    if ("blob" in file) throw new Error("Reading a new table needs Impromptu. Import this file there to go on.");
+    if ("blob" in file)
+      throw new Error("Reading a new table needs Impromptu. Import this file there to go on.");
     const table = file.tables.find((table) => sheet === null || table.sheet === sheet);
-    if (!table) throw new Error(`${file.name} has no ${sheet === null ? "table" : `sheet named "${sheet}"`}.`);
+    if (!table)
+      throw new Error(`${file.name} has no ${sheet === null ? "table" : `sheet named "${sheet}"`}.`);
     return decodeBase64(table.base64);
   }
 

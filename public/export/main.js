@@ -46,7 +46,15 @@ function mount() {
   });
 
   const agui = { ...exported.agui, files: files.list() };
-  send({ type: "boot", agui, data: saved.data, view, baseCss: exported.baseCss, trial: false, standalone: true });
+  send({
+    type: "boot",
+    agui,
+    data: saved.data,
+    view,
+    baseCss: exported.baseCss,
+    trial: false,
+    standalone: true,
+  });
   for (const { file, base64 } of exported.libraries) send({ type: "library", file }, decodeBase64(base64));
   send({ type: "write", html: source });
   send({ type: "close" });
@@ -94,6 +102,7 @@ async function receive(message, attachment, send) {
 async function serve(method, params, attachment) {
   if (method === "readFile") return { value: await files.read(params.id) };
   if (method === "readTable") return { bytes: files.table(params.id, params.sheet) };
-  if (method === "uploadFile" && attachment instanceof Blob) return { value: files.add(String(params.name), attachment) };
+  if (method === "uploadFile" && attachment instanceof Blob)
+    return { value: files.add(String(params.name), attachment) };
   throw new Error(`${NEEDS_IMPROMPTU[method] ?? "This"} needs Impromptu. Import this file there to go on.`);
 }

@@ -26,7 +26,8 @@ export function confirmLink(address) {
   // The address must not change while the person reads it.
   if (dialog.open) return;
   const url = URL.parse(address);
-  if (!url || !/^(https?|mailto|tel):$/.test(url.protocol)) return notify("That link leads nowhere in this file.");
+  if (!url || !/^(https?|mailto|tel):$/.test(url.protocol))
+    return notify("That link leads nowhere in this file.");
   // A user name can be made to look like a host.
   url.username = url.password = "";
   element("address").textContent = url.href;

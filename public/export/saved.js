@@ -52,7 +52,8 @@ export class SavedData {
     try {
       localStorage.setItem(this.#id, JSON.stringify(this.data));
     } catch {
-      if (!this.#warned) notify("The browser's storage is off or full, so your changes last only until you leave.");
+      if (!this.#warned)
+        notify("The browser's storage is off or full, so your changes last only until you leave.");
       this.#warned = true;
     }
   }

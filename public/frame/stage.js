@@ -55,15 +55,17 @@ export function mountApp(port, onNavigated) {
   lifeline.port1.onmessage = () => setTimeout(navigated, WAIT_FOR_ADDRESS_MS, null);
   document.addEventListener(
     "securitypolicyviolation",
-    (event) => event.effectiveDirective === "frame-src" && navigated(URL.parse(event.blockedURI)?.href ?? null),
+    (event) =>
+      event.effectiveDirective === "frame-src" && navigated(URL.parse(event.blockedURI)?.href ?? null),
     { signal },
   );
 
-  const passFocus = () => frame.contentWindow?.focus();
-  window.addEventListener("focus", passFocus, { signal });
+  const passFocus = () => document.hasFocus() && frame.contentWindow?.focus();
+  // Chromium ignores a change of frame while it is still making one.
+  window.addEventListener("focus", () => setTimeout(passFocus), { signal });
   const start = () => {
     frame.contentWindow?.postMessage("start", "*", [port, lifeline.port2]);
-    if (document.hasFocus()) passFocus();
+    passFocus();
   };
   frame.addEventListener("load", start, { once: true });
   document.body.append(frame);

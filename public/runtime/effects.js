@@ -15,7 +15,12 @@ export function setTrial(on) {
 
 export function guardEffects() {
   const mayShow = allowance();
-  for (const [name, refusal] of Object.entries({ alert: undefined, confirm: false, prompt: null, print: undefined })) {
+  for (const [name, refusal] of Object.entries({
+    alert: undefined,
+    confirm: false,
+    prompt: null,
+    print: undefined,
+  })) {
     const show = Reflect.get(window, name).bind(window);
     Reflect.set(window, name, (/** @type {unknown[]} */ ...details) => {
       if (!mayShow()) return refusal;

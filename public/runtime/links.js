@@ -49,7 +49,9 @@ export function follow(address) {
 
 /** @param {Event} event */
 function watchClick(event) {
-  const link = event.composedPath().find((node) => node instanceof Element && node.matches("a[*|href], area[href]"));
+  const link = event
+    .composedPath()
+    .find((node) => node instanceof Element && node.matches("a[*|href], area[href]"));
   if (!(link instanceof Element) || !(event instanceof MouseEvent)) return;
   if (link instanceof HTMLElement && link.isContentEditable) return;
   beforeDefault(event, () => {

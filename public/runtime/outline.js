@@ -4,7 +4,9 @@ const box = document.createElement("impromptu-outline");
 // As a popover it is above everything, modal dialogs too.
 box.popover = "manual";
 const cursor = new CSSStyleSheet();
-cursor.replaceSync("* { cursor: crosshair !important } impromptu-outline::backdrop { display: none !important }");
+cursor.replaceSync(
+  "* { cursor: crosshair !important } impromptu-outline::backdrop { display: none !important }",
+);
 
 /** @param {Element | undefined} element */
 export function showOutline(element) {

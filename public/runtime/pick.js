@@ -9,9 +9,11 @@ const MAX_HTML = 2000;
 const TAIL_MS = 400;
 
 /** Their default actions, such as scrolling by touch, stay. */
-const HIDDEN = `pointerdown pointerup pointermove pointerover pointerout pointerenter pointerleave pointercancel
+const HIDDEN =
+  `pointerdown pointerup pointermove pointerover pointerout pointerenter pointerleave pointercancel
   mousemove mouseover mouseout mouseenter mouseleave touchstart touchmove touchend wheel`.split(/\s+/);
-const CANCELLED = "mousedown mouseup click auxclick dblclick contextmenu dragstart keydown keypress keyup".split(" ");
+const CANCELLED =
+  "mousedown mouseup click auxclick dblclick contextmenu dragstart keydown keypress keyup".split(" ");
 
 let picking = false;
 let tailEnd = 0;
@@ -45,7 +47,8 @@ function intercept(event) {
   if (event.type === "keydown") press(/** @type {KeyboardEvent} */ (event));
   else if (event.type === "pointermove") point(target);
   // A disabled control gets no click, and assistive technology sends nothing else.
-  else if (/^(pointerup|click)$/.test(event.type) && /** @type {MouseEvent} */ (event).button === 0) finish(target);
+  else if (/^(pointerup|click)$/.test(event.type) && /** @type {MouseEvent} */ (event).button === 0)
+    finish(target);
 }
 
 /** @param {KeyboardEvent} event */
@@ -74,7 +77,10 @@ function point(element) {
 function finish(element) {
   setPicking(false);
   tailEnd = performance.now() + TAIL_MS;
-  send({ type: "picked", element: element ? { selector: selectorOf(element), html: shortHtml(element) } : null });
+  send({
+    type: "picked",
+    element: element ? { selector: selectorOf(element), html: shortHtml(element) } : null,
+  });
 }
 
 /**

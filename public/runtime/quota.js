@@ -22,7 +22,10 @@ export class BoundedMap {
    * @param {[string, string][]} entries
    */
   reserve(entries) {
-    const growth = entries.reduce((sum, [key, text]) => sum + key.length + text.length - this.#sizeOf(key), 0);
+    const growth = entries.reduce(
+      (sum, [key, text]) => sum + key.length + text.length - this.#sizeOf(key),
+      0,
+    );
     if (growth > 0 && this.#size + growth > QUOTA) {
       const message = `${this.#name} holds at most ${QUOTA.toLocaleString("en")} characters. Remove something first.`;
       throw new DOMException(message, "QuotaExceededError");

@@ -47,7 +47,8 @@ export function scriptMarkup(tag, code, line) {
 function run(name) {
   const stub = /** @type {HTMLScriptElement} */ (document.currentScript);
   const element = document.createElement("script");
-  for (const attribute of stub.attributes) element.setAttributeNode(/** @type {Attr} */ (attribute.cloneNode()));
+  for (const attribute of stub.attributes)
+    element.setAttributeNode(/** @type {Attr} */ (attribute.cloneNode()));
   running = scripts.get(name);
   element.text = `${running?.code}\n//# sourceURL=${name}`;
   stub.replaceWith(element);
@@ -84,5 +85,7 @@ export function sourceLine(thrown, event) {
  * @param {string} name
  */
 function declares(text, name) {
-  return [...text.matchAll(/\b(?:const|let|var|class|function)\s+([\w$]+)/g)].some((match) => match[1] === name);
+  return [...text.matchAll(/\b(?:const|let|var|class|function)\s+([\w$]+)/g)].some(
+    (match) => match[1] === name,
+  );
 }

@@ -62,7 +62,9 @@ export function installStorage(area, saved) {
     has: (target, key) => isItem(key) || key in target,
     ownKeys: () => [...items.keys()],
     getOwnPropertyDescriptor: (_, key) =>
-      isItem(key) ? { value: items.get(key), writable: true, enumerable: true, configurable: true } : undefined,
+      isItem(key)
+        ? { value: items.get(key), writable: true, enumerable: true, configurable: true }
+        : undefined,
   });
   Object.defineProperty(window, name, { get: () => storage, configurable: true, enumerable: true });
 }

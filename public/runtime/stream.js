@@ -34,20 +34,17 @@ export function writtenSource() {
   return source;
 }
 
-/**
- * Resolves once the document is parsed and its scripts, modules included, have run.
- * @returns {Promise<void>}
- */
-export function closeDocument() {
-  return new Promise((resolve) => {
-    listen("DOMContentLoaded", (event) => event.isTrusted && resolve());
+/** Resolves once the document is parsed and its scripts, modules included, have run. */
+export async function closeDocument() {
+  await new Promise((resolve) => {
+    listen("DOMContentLoaded", (event) => event.isTrusted && resolve(event));
     // `window.stop()` skips that event.
-    if (document.readyState === "complete") resolve();
-    document.addEventListener("readystatechange", () => document.readyState === "complete" && resolve());
+    const checkComplete = () => document.readyState === "complete" && resolve(null);
+    document.addEventListener("readystatechange", checkComplete);
     native.close();
-  }).then(() => {
-    streaming = false;
+    checkComplete();
   });
+  streaming = false;
 }
 
 /**
@@ -62,6 +59,11 @@ function shieldStream() {
     const value = (...parts) => {
       if (streaming && name === "open") return document;
       if (streaming && name === "close") return undefined;
+      if (name.startsWith("write")) {
+        // This opens a closed document, ahead of any script among the parts.
+        native.write("");
+        listenAgain();
+      }
       const result = method.apply(document, parts);
       listenAgain();
       return result;

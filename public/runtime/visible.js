@@ -1,6 +1,7 @@
 // Whether there is anything to see. Opacity is ignored, since pages fade themselves in.
 
-const SHOWS_ITSELF = "img, svg, canvas, video, audio, iframe, input, button, select, textarea, progress, meter";
+const SHOWS_ITSELF =
+  "img, svg, canvas, video, audio, iframe, input, button, select, textarea, progress, meter";
 
 /**
  * @param {Element | ShadowRoot | null} root
@@ -39,7 +40,9 @@ function isDrawnBox(element) {
   if (style.backgroundImage.includes("url(")) return true;
   if (/^".*\S.*"$/.test(getComputedStyle(element, "::before").content)) return true;
   const drawn =
-    style.backgroundColor !== "rgba(0, 0, 0, 0)" || style.backgroundImage !== "none" || style.borderWidth !== "0px";
+    style.backgroundColor !== "rgba(0, 0, 0, 0)" ||
+    style.backgroundImage !== "none" ||
+    style.borderWidth !== "0px";
   return drawn && element.getBoundingClientRect().width < document.body.clientWidth;
 }
 
