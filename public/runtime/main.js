@@ -14,7 +14,7 @@ import { listen } from "./listen.js";
 import { watchPerson } from "./person.js";
 import { installPicker, setPicking } from "./pick.js";
 import { connect, flush, send } from "./port.js";
-import { announceReady, watchPaint } from "./readiness.js";
+import { announceReady, watchLoading } from "./readiness.js";
 import { restyle } from "./restyle.js";
 import { scriptMarkup } from "./scripts.js";
 import { watchShortcuts } from "./shortcuts.js";
@@ -33,7 +33,7 @@ const handlers = {
     if (!standalone) watchShortcuts();
     watchBlocked();
     watchErrors();
-    watchPaint();
+    watchLoading();
     removeUnusableFeatures();
     setTrial(trial);
     guardEffects();

@@ -17,19 +17,20 @@ const BLANK_POLL_MS = 50;
 const BLANK_AFTER_MS = 2500;
 
 const changes = new MutationObserver(throttle(() => painted || checkContent(), PAINT_CHECK_MS));
+const loaded = Promise.withResolvers();
 let painted = false;
 
-export function watchPaint() {
+export function watchLoading() {
+  listen("load", loaded.resolve);
   changes.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
 }
 
 /** Call once the document is parsed. */
 export async function announceReady() {
   restoreScroll();
-  await new Promise((resolve) => {
-    listen("pageshow", resolve);
-    setTimeout(resolve, document.readyState === "complete" ? 0 : LOAD_WAIT_MS);
-  });
+  await Promise.race([loaded.promise, sleep(LOAD_WAIT_MS)]);
+  // The app's own `load` listeners come after ours.
+  await sleep(0);
   window.dispatchEvent(new Event("agui:boot"));
   await sleep(SETTLE_MS);
   const blank = await staysBlank();

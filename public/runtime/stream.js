@@ -37,12 +37,9 @@ export function writtenSource() {
 /** Resolves once the document is parsed and its scripts, modules included, have run. */
 export async function closeDocument() {
   await new Promise((resolve) => {
+    // Not `readyState`: Chromium says "complete" while modules and images are still on their way.
     listen("DOMContentLoaded", (event) => event.isTrusted && resolve(event));
-    // `window.stop()` skips that event.
-    const checkComplete = () => document.readyState === "complete" && resolve(null);
-    document.addEventListener("readystatechange", checkComplete);
     native.close();
-    checkComplete();
   });
   streaming = false;
 }
@@ -52,6 +49,8 @@ export async function closeDocument() {
  * Later they work as usual, and so remove every listener.
  */
 function shieldStream() {
+  // It would drop the rest of the stream.
+  window.stop = () => {};
   for (const name of /** @type {const} */ (["open", "close", "write", "writeln"])) {
     /** @type {Function} */
     const method = document[name];

@@ -42,6 +42,12 @@ inEachBrowser((stage) => {
     assert.deepEqual(await errors(), []);
   });
 
+  test("ready waits for modules and for load, even if the app calls stop()", async () => {
+    await stage.run(`<script>stop()</script>x<script type="module">onload = () => missing()</script>`);
+    const types = await stage.page.evaluate(() => window.messages.map(({ type }) => type));
+    assert.deepEqual(types, ["painted", "error", "ready"]);
+  });
+
   test("what the person types while the page is drawn stays", async () => {
     await stage.boot();
     await stage.stream("<input>");
@@ -148,9 +154,9 @@ inEachBrowser((stage) => {
     const stalled = await serve(() => {});
     t.after(stalled.close);
     const hidden = `<script>Object.defineProperty(document, "hidden", { value: true });
-      window.requestAnimationFrame = () => {}</script><img hidden src="${stalled.origin}/slow.png">`;
+      window.requestAnimationFrame = () => {}; onload = () => agui.toast("Loaded")</script><img hidden src="${stalled.origin}/slow.png">`;
     assert.equal((await stage.run(hidden, { allow: stalled.origin })).blank, false);
-    assert.equal(await stage.evaluate(() => document.readyState), "interactive");
+    assert.deepEqual(await stage.all("toast"), []);
   });
 
   test("the scroll position and the hash are reported and restored", async () => {
