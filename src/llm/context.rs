@@ -1,4 +1,4 @@
-//! Keeps Ollama from dropping the part of a prompt that does not fit its context, which it does in silence.
+//! Keeps Ollama from dropping, in silence, the files that a model cannot see and the prompt that does not fit.
 
 use serde_json::json;
 
@@ -56,6 +56,11 @@ pub async fn prepare(
     quirks: &mut Quirks,
 ) -> Result<(), Failure> {
     if endpoint.protocol != Protocol::Ollama {
+        let has_media = request.parts().any(|part| matches!(part, Part::Media { .. }));
+        if has_media && endpoint.is_local() && quirks.is_ollama.is_none() {
+            // If the server cannot be reached, the request itself will say so.
+            let _ = inspect(io, endpoint, &request.model, quirks).await;
+        }
         return Ok(());
     }
     let window = match quirks.window {
@@ -78,13 +83,15 @@ async fn inspect(
     model: &str,
     quirks: &mut Quirks,
 ) -> Result<Window, Failure> {
-    let request = HttpRequest::post(endpoint.url("/api/show"), &json!({"model": model}));
+    let request = HttpRequest::post(native_url(endpoint, "/api/show"), &json!({"model": model}));
     let shown = match fetch_json(io, endpoint, request).await {
         Err(failure) if failure.kind == FailureKind::Network => return Err(failure),
         // Some servers imitate only Ollama's chat. If the model is missing, that call will say so.
         answer => answer.unwrap_or_default(),
     };
-    quirks.no_pdfs = true;
+    let is_ollama = endpoint.protocol == Protocol::Ollama || shown["capabilities"].is_array();
+    quirks.is_ollama = Some(is_ollama);
+    quirks.no_pdfs |= is_ollama;
     if let Some(capabilities) = shown["capabilities"].as_array() {
         let lacks = |wanted: &str| !capabilities.iter().any(|capability| capability == wanted);
         quirks.no_tools = lacks("tools");
@@ -111,13 +118,15 @@ pub async fn check_nothing_was_dropped(
     const SLACK: u64 = 8;
     let sent = u64::from(estimate_tokens(request));
     let is_suspect = tokens_read * 5 < sent * 4 || (tokens_read + SLACK) % 1024 <= 2 * SLACK;
-    let may_be_ollama = endpoint.is_local() && !quirks.is_not_ollama && quirks.window.is_none();
+    let may_be_ollama = endpoint.is_local() && quirks.is_ollama != Some(false) && quirks.window.is_none();
     if !may_be_ollama || !is_suspect || tokens_read == 0 || sent < 1024 {
         return Ok(());
     }
-    let url = format!("{}/api/ps", endpoint.url("").trim_end_matches("/v1"));
+    let url = native_url(endpoint, "/api/ps");
     let running = fetch_json(io, endpoint, HttpRequest::get(url)).await.unwrap_or_default();
-    quirks.is_not_ollama = !running["models"].is_array();
+    if !running["models"].is_array() {
+        quirks.is_ollama = Some(false);
+    }
     let untagged = |name: &str| name.trim_end_matches(":latest").to_ascii_lowercase();
     let loaded = list(&running["models"])
         .iter()
@@ -130,6 +139,10 @@ pub async fn check_nothing_was_dropped(
         }
         _ => Ok(()),
     }
+}
+
+fn native_url(endpoint: &Endpoint, path: &str) -> String {
+    format!("{}{path}", endpoint.url("").trim_end_matches("/v1"))
 }
 
 /// Four bytes to a token is about right for prose, and low for code.

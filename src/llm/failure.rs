@@ -218,6 +218,8 @@ impl Rejection {
         if words.is_empty() || words.starts_with('<') {
             return format!("HTTP {}", self.status);
         }
+        // Local servers are given stand-ins such as "x", which are no secret and occur in any sentence.
+        let key = key.filter(|key| key.len() > 3);
         let words = key.map_or_else(|| words.to_owned(), |key| words.replace(key, "[key]"));
         let start = key.and_then(|key| key.get(..8));
         let is_secret = |word: &str| word.contains("***") || start.is_some_and(|start| word.contains(start));

@@ -18,6 +18,15 @@ pub struct Request {
     pub web: Option<WebTool>,
 }
 
+impl Request {
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.messages.iter().flat_map(|message| match message {
+            Message::User(parts) => parts.as_slice(),
+            Message::Assistant(_) | Message::ToolResults(_) => &[],
+        })
+    }
+}
+
 /// How long a model may reason before it answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

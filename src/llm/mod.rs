@@ -8,6 +8,7 @@ mod complete;
 mod context;
 mod endpoint;
 mod failure;
+mod fit;
 mod message;
 mod models;
 mod names;

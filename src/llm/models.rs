@@ -28,7 +28,7 @@ pub async fn list_models(io: &dyn Io, endpoint: &Endpoint) -> Result<Vec<String>
     })?;
     // Together answers with a bare array, and an Ollama without models with `"data": null`.
     let models = answer.get("data").or(answer.get("models")).unwrap_or(&answer);
-    if models.is_object() && answer != Value::Object(serde_json::Map::new()) {
+    if models.is_object() {
         return Err(Failure::unreadable(endpoint));
     }
     let mut names: Vec<String> = list(models).iter().filter_map(chat_model).map(str::to_owned).collect();

@@ -2,16 +2,23 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use super::context::Window;
 use super::failure::Rejection;
-use super::names::Names;
-use super::wire::is_pdf;
-use super::{Echo, Effort, Endpoint, FailureKind, Message, Part, Reply, Request};
+use super::{Effort, Endpoint, FailureKind, Request};
 
 /// A smaller limit leaves no room for an app.
 const MIN_MAX_TOKENS: u32 = 1000;
+const UNSUPPORTED: &[&str] =
+    &["support", "requires", "not enabled", "not allowed", "not permitted", "unrecognized", "unknown"];
+const REPLY_LIMIT: &[&str] = &[
+    "max_tokens",
+    "max_completion_tokens",
+    "max_output_tokens",
+    "maxoutputtokens",
+    "max_new_tokens",
+    "max tokens",
+];
 
 thread_local! {
     static KNOWN: RefCell<BTreeMap<String, Quirks>> = RefCell::default();
@@ -34,7 +41,8 @@ pub struct Quirks {
     pub room: Option<u32>,
     /// Set for Ollama's own protocol.
     pub window: Option<Window>,
-    pub is_not_ollama: bool,
+    /// `None` until there has been reason to ask.
+    pub is_ollama: Option<bool>,
 }
 
 /// Identifies a model at a server.
@@ -65,37 +73,18 @@ impl Quirks {
             max_tokens: self.max_tokens.into_iter().chain(known.max_tokens).min(),
             room: None,
             window: self.window.into_iter().chain(known.window).reduce(Window::merge),
-            is_not_ollama: self.is_not_ollama || known.is_not_ollama,
+            is_ollama: self.is_ollama.or(known.is_ollama),
         };
         KNOWN.with_borrow_mut(|known| known.insert(author.to_owned(), merged));
     }
 
     /// The changes that might satisfy a server that refused `sent`, the likeliest first.
     pub fn remedies(&self, rejection: &Rejection, sent: &Request) -> Vec<Self> {
-        const UNSUPPORTED: &[&str] = &[
-            "support",
-            "requires",
-            "not enabled",
-            "not allowed",
-            "not permitted",
-            "unrecognized",
-            "unknown",
-            "must be a string",
-        ];
-        const REPLY_LIMIT: &[&str] = &[
-            "max_tokens",
-            "max_completion_tokens",
-            "max_output_tokens",
-            "maxoutputtokens",
-            "max_new_tokens",
-            "max tokens",
-        ];
         let says = |phrases: &[&str]| rejection.mentions(phrases);
         let kind = rejection.kind();
         let is_invalid = kind == FailureKind::Request;
         // llama.cpp answers 500 for what a model lacks, and OpenRouter 404.
         let lacks = says(UNSUPPORTED) && (is_invalid || matches!(rejection.status, 404 | 500 | 501));
-        let counts_reply = says(REPLY_LIMIT) || says(&[&sent.max_tokens.to_string(), "tokens per min"]);
         let mut remedies = Vec::new();
         let mut offer = |applies: bool, change: &dyn Fn(&mut Self)| {
             if applies {
@@ -104,91 +93,38 @@ impl Quirks {
                 remedies.push(remedy);
             }
         };
-        offer(says(&["anthropic-version", "x-api-key", "direct-browser"]), &|q| {
-            q.wants_anthropic_headers = true;
-        });
+
+        let is_about_headers = says(&["anthropic-version", "x-api-key", "direct-browser"]);
+        offer(is_about_headers, &|q| q.wants_anthropic_headers = true);
         offer(is_invalid && says(&["stream_options", "include_usage"]), &|q| q.no_stream_options = true);
         offer(lacks && says(&["'max_completion_tokens' instead"]), &|q| q.wants_max_completion_tokens = true);
         offer(is_invalid && says(&["summar"]), &|q| q.no_reasoning_summary = true);
-        offer(
-            (is_invalid || lacks)
-                && says(&["reasoning", "effort", "think", "output_config"])
-                && !says(&["signature"]),
-            &|q| q.refused_efforts[sent.effort as usize] += 1,
-        );
+        let is_about_effort =
+            says(&["reasoning", "effort", "think", "output_config"]) && !says(&["signature"]);
+        offer((is_invalid || lacks) && is_about_effort, &|q| q.refused_efforts[sent.effort as usize] += 1);
+
         if let Some(lower) = lower_limit(&rejection.words, sent.max_tokens) {
             offer(is_invalid && says(REPLY_LIMIT), &|q| q.max_tokens = Some(lower));
             offer(kind == FailureKind::Quota && says(REPLY_LIMIT), &|q| q.room = Some(lower));
         }
-        offer(kind == FailureKind::Context && counts_reply && sent.max_tokens / 2 >= MIN_MAX_TOKENS, &|q| {
-            q.room = Some(sent.max_tokens / 2);
-        });
-        offer(kind == FailureKind::Context, &|q| q.window = q.window.map(Window::doubled));
+        if kind == FailureKind::Context {
+            let counts_reply = says(REPLY_LIMIT) || says(&[&sent.max_tokens.to_string(), "tokens per min"]);
+            let half = sent.max_tokens / 2;
+            offer(counts_reply && half >= MIN_MAX_TOKENS, &|q| q.room = Some(half));
+            offer(true, &|q| q.window = q.window.map(Window::doubled));
+        }
         offer(says(&["more system memory", "out of memory"]), &|q| q.window = q.window.map(Window::halved));
-        offer(lacks && says(&["tool", "function call"]) && !says(&["tool_use_failed"]), &|q| {
-            q.no_tools = true;
-        });
-        let unreadable =
-            says(&["invalid message format", "content type", "content part", "must be a string"]);
-        let about =
-            |words: &[&str]| (is_invalid || lacks) && (unreadable || (says(words) && says(UNSUPPORTED)));
-        offer(about(&["pdf", "file", "document"]), &|q| q.no_pdfs = true);
-        offer(about(&["image", "vision", "multimodal", "multi-modal"]), &|q| q.no_images = true);
+
+        // One bad schema or file says nothing of the model, and is reported instead.
+        let lacks =
+            lacks && !says(&["schema", "tool_use_failed", "unsupported image", "image format", "mime"]);
+        let takes_only_text = is_invalid
+            && says(&["invalid message format", "content type", "content part", "must be a string"]);
+        offer(lacks && says(&["tool", "function call"]), &|q| q.no_tools = true);
+        offer(takes_only_text || (lacks && says(&["pdf", "file", "document"])), &|q| q.no_pdfs = true);
+        let is_about_images = says(&["image", "vision", "multimodal", "multi-modal"]);
+        offer(takes_only_text || (lacks && is_about_images), &|q| q.no_images = true);
         remedies
-    }
-
-    /// The request as this model can take it, and what the person should hear was left out.
-    pub fn fit(&self, request: &Request, author: &str) -> (Request, Vec<String>) {
-        let names = Names::new(&request.tools);
-        let model = &request.model;
-        let mut fitted = request.clone();
-        let mut notices = Vec::new();
-        fitted.max_tokens = self.max_tokens.into_iter().chain(self.room).fold(request.max_tokens, u32::min);
-        if self.no_tools && !request.tools.is_empty() {
-            fitted.tools.clear();
-            notices.push(format!("{model} cannot call tools, so it went on without them."));
-        }
-        for tool in &mut fitted.tools {
-            tool.name = names.to_wire(&tool.name);
-        }
-        for message in &mut fitted.messages {
-            // Providers refuse a history of tool calls in a request that has no tools.
-            if fitted.tools.is_empty() {
-                retell_as_text(message);
-            }
-            match message {
-                Message::User(parts) => {
-                    parts.retain(|part| !matches!(part, Part::Text(text) if text.trim().is_empty()));
-                    notices.extend(parts.iter_mut().filter_map(|part| self.drop_media(part, model)));
-                }
-                Message::Assistant(reply) => {
-                    if reply.echo.author != author {
-                        reply.echo = Echo::default();
-                    }
-                    reply.tool_calls.iter_mut().for_each(|call| call.name = names.to_wire(&call.name));
-                }
-                Message::ToolResults(results) => {
-                    for result in results {
-                        result.name = names.to_wire(&result.name);
-                    }
-                }
-            }
-        }
-        fitted.messages.retain(|message| !is_empty(message));
-        (fitted, notices)
-    }
-
-    fn drop_media(&self, part: &mut Part, model: &str) -> Option<String> {
-        let Part::Media { name, mime, .. } = part else { return None };
-        let (is_refused, kind) =
-            if is_pdf(mime) { (self.no_pdfs, "PDFs") } else { (self.no_images, "images") };
-        if !is_refused {
-            return None;
-        }
-        let notice = format!("{model} cannot read {kind}, so it went on without {name}.");
-        *part =
-            Part::Text(format!("[The file {name} is attached, but you cannot see it. Do not guess at it.]"));
-        Some(notice)
     }
 }
 
@@ -201,33 +137,4 @@ fn lower_limit(words: &str, sent: u32) -> Option<u32> {
         .max();
     let limit = named.map_or(sent / 2, |limit| limit - u32::from(words.contains("exclusive")));
     (limit >= MIN_MAX_TOKENS).then_some(limit)
-}
-
-fn retell_as_text(message: &mut Message) {
-    match message {
-        Message::Assistant(reply) if !reply.tool_calls.is_empty() => {
-            let mut text = reply.text.clone();
-            for call in &reply.tool_calls {
-                let _ = write!(text, "\n[Called {} with {}]", call.name, super::wire::arguments(call));
-            }
-            *reply = Reply::from_text(text.trim_start());
-        }
-        Message::ToolResults(results) => {
-            let parts = results.iter().map(|result| {
-                Part::Text(format!("[Result of {}]\n{}", result.name, super::wire::result_text(result)))
-            });
-            *message = Message::User(parts.collect());
-        }
-        Message::User(_) | Message::Assistant(_) => {}
-    }
-}
-
-fn is_empty(message: &Message) -> bool {
-    match message {
-        Message::User(parts) => parts.iter().all(|part| *part == Part::CachePoint),
-        Message::Assistant(reply) => {
-            reply.text.trim().is_empty() && reply.tool_calls.is_empty() && reply.echo.items.is_empty()
-        }
-        Message::ToolResults(results) => results.is_empty(),
-    }
 }

@@ -46,7 +46,12 @@ impl Exchange<'_> {
             let (http, sent, notices) = encode(&quirks);
             let before = self.draft.clone();
             let setback = match self.attempt(http.clone(), notices).await {
-                Ok(transcript) => {
+                Ok(mut transcript) => {
+                    // Ollama's Responses route calls a reply complete even when the limit cut it off.
+                    let is_at_limit = transcript.usage.output == u64::from(sent.max_tokens);
+                    if is_at_limit && transcript.stop_reason.as_deref() == Some("completed") {
+                        transcript.stop_reason = Some("max_output_tokens".to_owned());
+                    }
                     let read = transcript.usage.input;
                     context::check_nothing_was_dropped(io, endpoint, &sent, read, &mut quirks).await?;
                     // Only now is it certain that the errors were read rightly.

@@ -98,7 +98,7 @@ fn starts_over(before: &str, head: &str) -> bool {
     // A script may hold a document of its own in a string.
     let opens_document = ["<!doctype", "<html"]
         .iter()
-        .any(|tag| lower.starts_with(tag) && before.to_ascii_lowercase().contains(tag))
+        .any(|tag| lower.starts_with(tag) && contains_any(&before.to_ascii_lowercase(), &[tag, "</"]))
         && !before.trim_end().ends_with(['"', '\'', '`']);
     let first = before[content(before)..].trim_start();
     let opening = &first[..first.floor_char_boundary(ANCHOR_LENGTH)];
@@ -137,6 +137,10 @@ fn lead_in(head: &str) -> (usize, bool) {
 /// How many bytes at the start of `next` repeat the end of `before`, or `None` while more may.
 fn overlap(before: &str, next: &str, ended: bool) -> Option<usize> {
     let repeat = next.trim_start();
+    let gap = &next[..next.len() - repeat.len()];
+    if gap.len() >= WINDOW {
+        return Some(0);
+    }
     let last_line = before.rsplit('\n').next().unwrap_or(before).trim_start();
     let recent = &before[before.floor_char_boundary(before.len().saturating_sub(MAX_OVERLAP))..];
     for (start, _) in recent.char_indices() {
@@ -147,10 +151,10 @@ fn overlap(before: &str, next: &str, ended: bool) -> Option<usize> {
             }
             continue;
         }
-        let gap = &next[..next.len() - repeat.len()];
         // Models like to write the broken line again, however short it was.
         let rewrites_line = end == last_line && end.len() >= 3 && !gap.contains('\n') && !is_periodic(end);
-        if rewrites_line && !end.ends_with('>') || is_distinctive(end) {
+        // A lone closing tag, though, is often followed by another.
+        if (rewrites_line && !end.starts_with("</")) || is_distinctive(end) {
             return Some(gap.len() + end.len());
         }
     }

@@ -12,7 +12,7 @@ export function protocolOf(path) {
     "/v1/messages": "anthropic",
     "/v1/responses": "openai-responses",
     "/v1/chat/completions": "openai-chat",
-    "/api/chat": "ollama",
+    "/ollama/api/chat": "ollama",
   }[path];
 }
 

@@ -32,7 +32,8 @@ export async function startModelServer(script = {}, options = {}) {
     ...options,
     requests: [],
     lookups: [],
-    baseUrl: (protocol) => origin + ({ gemini: "/v1beta", ollama: "" }[protocol] ?? "/v1"),
+    // Ollama has a path of its own, so that the other protocols are not taken for its compatible routes.
+    baseUrl: (protocol) => origin + ({ gemini: "/v1beta", ollama: "/ollama" }[protocol] ?? "/v1"),
     async close() {
       http.close();
       http.closeAllConnections();
@@ -97,8 +98,8 @@ function lookUp(path, { models, contextLength, capabilities }) {
     "/v1beta/models": {
       models: models.map((id) => ({ name: `models/${id}`, supportedGenerationMethods: ["generateContent"] })),
     },
-    "/api/tags": { models: models.map((name) => ({ name })) },
-    "/api/show": { capabilities, model_info: modelInfo },
+    "/ollama/api/tags": { models: models.map((name) => ({ name })) },
+    "/ollama/api/show": { capabilities, model_info: modelInfo },
   }[path];
 }
 
