@@ -40,6 +40,7 @@ export async function startOllama() {
   await mkdir(HOME, { recursive: true });
   const server = spawn(program, ["serve"], { env, stdio: ["ignore", "ignore", "pipe"] });
   const closed = once(server, "exit");
+  process.once("exit", () => server.kill());
   let log = "";
   server.stderr.on("data", (more) => (log = (log + more).slice(-2000)));
   const close = async () => {
