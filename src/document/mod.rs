@@ -5,6 +5,7 @@ mod elements;
 pub mod link;
 pub mod markup;
 pub mod mask;
+pub mod package;
 pub mod patch;
 pub mod reply;
 pub mod shelf;

@@ -1,0 +1,122 @@
+//! What the tools found. Apps read it as `agui.research`.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use url::Url;
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Research {
+    pub summary: String,
+    /// Facts that the Researcher drew from prose.
+    pub data: Value,
+    pub steps: Vec<Step>,
+    pub sources: Vec<Source>,
+    /// `done`, `limit` or `failed`; empty if there was no research.
+    pub stopped: String,
+    /// The summary and data were written with private content in view.
+    pub private: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Step {
+    pub tool: String,
+    pub params: Value,
+    pub ok: bool,
+    pub result: Value,
+    pub error: Option<String>,
+    /// The result is the person's own: from a file or a connected service.
+    pub private: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Source {
+    pub title: String,
+    pub url: String,
+}
+
+impl Research {
+    pub fn add(&mut self, step: Step) {
+        let listed = step.result["results"].as_array().or(step.result["sources"].as_array());
+        let pages = listed.map_or(std::slice::from_ref(&step.result), Vec::as_slice);
+        for source in pages.iter().filter(|_| !step.private).filter_map(Source::of) {
+            if self.sources.iter().all(|known| known.url != source.url) {
+                self.sources.push(source);
+            }
+        }
+        self.steps.push(step);
+    }
+
+    /// Research was tried, and no tool gave anything.
+    pub fn found_nothing(&self) -> bool {
+        (!self.steps.is_empty() || self.stopped == "failed") && !self.steps.iter().any(|step| step.ok)
+    }
+
+    pub fn has_private_parts(&self) -> bool {
+        *self != self.public()
+    }
+
+    /// Private steps are emptied rather than removed, since apps find steps by position.
+    pub fn public(&self) -> Self {
+        let mut public = self.clone();
+        if self.private {
+            (public.summary, public.data) = Default::default();
+        }
+        for step in public.steps.iter_mut().filter(|step| step.private || (self.private && !step.ok)) {
+            let error = Some("Left out, because it is private.".to_owned());
+            *step = Step { tool: step.tool.clone(), error, ..Step::default() };
+        }
+        public
+    }
+}
+
+impl Source {
+    fn of(page: &Value) -> Option<Self> {
+        let url = web_address(page["url"].as_str()?)?;
+        let title = page["title"].as_str().filter(|title| !title.is_empty()).or(url.host_str())?;
+        Some(Self { title: crate::text::shorten(title, 120), url: url.into() })
+    }
+
+    /// `None` unless it is safe as a link's target. An imported session can hold any text here.
+    pub fn address(&self) -> Option<Url> {
+        web_address(&self.url)
+    }
+}
+
+fn web_address(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn sources_are_distinct_web_addresses() {
+        let results = json!({"results": [
+            {"title": "A", "url": "https://a.example/"}, {"url": "javascript:alert(1)"}, {"url": "https://a.example"},
+        ]});
+        let mut research = Research::default();
+        research.add(Step { ok: true, result: results, ..Step::default() });
+        assert_eq!(research.sources, [Source { title: "A".into(), url: "https://a.example/".into() }]);
+    }
+
+    #[test]
+    fn the_public_part_holds_nothing_private_and_keeps_positions() {
+        let mut research = Research { summary: "SECRET".into(), private: true, ..Research::default() };
+        research.add(Step {
+            ok: true,
+            result: json!({"url": "https://SECRET.example"}),
+            private: true,
+            ..Step::default()
+        });
+        research.add(Step { params: json!("a denied query with a SECRET"), ..Step::default() });
+        research.add(Step { ok: true, result: json!(21), ..Step::default() });
+        let public = research.public();
+        assert!(!serde_json::to_string(&public).unwrap().to_uppercase().contains("SECRET"));
+        assert_eq!(public.steps[2].result, json!(21));
+    }
+}

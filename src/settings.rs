@@ -1,0 +1,159 @@
+//! The person's choices. Keys are not among them: see `browser::secrets`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::design::Brief;
+use crate::llm::{self, Effort, PRESETS, Preset, Protocol};
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    pub provider: Option<Provider>,
+    /// Every base URL that was saved in this browser. A restored session cannot send its work to another.
+    pub addresses: BTreeSet<String>,
+    /// The colours and type of the latest apps, which the Director avoids. Nothing of what they were about.
+    pub recent_looks: Vec<String>,
+}
+
+/// `config.json`: a deployment's defaults.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Config {
+    pub provider: Option<Provider>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Provider {
+    pub protocol: Protocol,
+    pub base_url: String,
+    pub model: String,
+    #[serde(default)]
+    pub roles: BTreeMap<Role, RoleChoice>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct RoleChoice {
+    /// Empty for the provider's main model.
+    pub model: String,
+    pub effort: Option<Effort>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+pub enum Role {
+    Director,
+    Researcher,
+    Generator,
+    Editor,
+}
+
+impl Settings {
+    /// Takes from a backup what is not set here. Its provider is used only once the person has saved it.
+    pub fn restore(&mut self, backed_up: Self) {
+        self.provider = self.provider.take().or(backed_up.provider);
+    }
+
+    pub fn remember_look(&mut self, brief: &Brief) {
+        let look =
+            format!("{} with {}, in {}", brief.palette.bg, brief.palette.accent, brief.typography.display);
+        self.recent_looks.insert(0, look);
+        self.recent_looks.truncate(4);
+    }
+}
+
+impl Role {
+    pub const ALL: [Self; 4] = [Self::Director, Self::Researcher, Self::Generator, Self::Editor];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Director => "Director",
+            Self::Researcher => "Researcher",
+            Self::Generator => "Generator",
+            Self::Editor => "Editor",
+        }
+    }
+
+    /// Thinking comes before the first byte, so the person waits for all of it.
+    pub fn default_effort(self) -> Effort {
+        match self {
+            Self::Director | Self::Editor => Effort::Lowest,
+            Self::Researcher | Self::Generator => Effort::Low,
+        }
+    }
+}
+
+impl Provider {
+    pub fn new(protocol: Protocol, base_url: &str, model: &str) -> Self {
+        Self { protocol, base_url: base_url.to_owned(), model: model.to_owned(), roles: BTreeMap::new() }
+    }
+
+    pub fn from_preset(preset: &Preset) -> Self {
+        Self::new(preset.protocol, preset.base_url, preset.model)
+    }
+
+    pub fn preset(&self) -> Option<&'static Preset> {
+        PRESETS.iter().find(|preset| preset.base_url == self.base_url)
+    }
+
+    pub fn model_for(&self, role: Role) -> &str {
+        self.roles
+            .get(&role)
+            .map(|choice| &choice.model)
+            .filter(|model| !model.is_empty())
+            .unwrap_or(&self.model)
+    }
+
+    pub fn effort_for(&self, role: Role) -> Effort {
+        self.roles.get(&role).and_then(|choice| choice.effort).unwrap_or(role.default_effort())
+    }
+
+    /// With what was typed tidied, or why it cannot be used.
+    pub fn checked(mut self) -> Result<Self, String> {
+        self.base_url = llm::normalize_base_url(&self.base_url, self.protocol)?;
+        for model in self.roles.values_mut().map(|choice| &mut choice.model).chain([&mut self.model]) {
+            *model = model.trim().to_owned();
+        }
+        if self.model.is_empty() {
+            return Err("Choose a model from the list, or type its name.".to_owned());
+        }
+        Ok(self)
+    }
+}
+
+impl Config {
+    pub fn read(text: &str) -> Result<Self, String> {
+        let read = || {
+            let mut config: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+                .map_err(|error| error.to_string())?;
+            config.provider = config.provider.map(Provider::checked).transpose()?;
+            Ok(config)
+        };
+        read().map_err(|reason: String| format!("This site's config.json was not used: {reason}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_config_gives_a_provider_or_names_its_fault() {
+        let config = r#"{"provider": {"protocol": "openai-chat", "baseUrl": "http://127.0.0.1:1234/v1/", "model": "m", "concurrency": 1}}"#;
+        assert_eq!(Config::read(config).unwrap().provider.unwrap().base_url, "http://127.0.0.1:1234/v1");
+        assert!(Config::read(&config.replace("openai-chat", "grpc")).unwrap_err().contains("grpc"));
+    }
+
+    #[test]
+    fn a_role_falls_back_to_the_main_model_and_its_own_effort() {
+        let mut provider = Provider::from_preset(&PRESETS[0]);
+        provider.roles.insert(Role::Director, RoleChoice { model: "small".into(), effort: None });
+        assert_eq!(
+            (provider.model_for(Role::Director), provider.effort_for(Role::Director)),
+            ("small", Effort::Lowest)
+        );
+        assert_eq!(provider.model_for(Role::Editor), PRESETS[0].model);
+    }
+}

@@ -1,0 +1,78 @@
+//! Tools, and the broker that every call to one passes.
+
+mod audit;
+mod broker;
+pub mod files;
+mod permissions;
+pub mod weather;
+pub mod web;
+
+use futures::future::LocalBoxFuture;
+use serde_json::{Map, Value, json};
+
+pub use self::audit::{AuditEntry, Decision};
+pub use self::broker::{Approval, Broker, Overseer};
+pub use self::permissions::{ALLOWANCE, Access, AppPermissions, Caller, Permissions, Question};
+use crate::io::{self, HttpRequest, Io};
+use crate::llm::ToolSpec;
+
+/// A failure is a sentence for whoever called, and may be shown to the person.
+pub type Outcome = Result<Value, String>;
+
+pub trait Tool {
+    fn spec(&self) -> &ToolSpec;
+    /// What this call would touch, which decides whether it needs approval.
+    fn access(&self, params: &Value) -> Access;
+    /// Dropping the future cancels the call.
+    fn call<'a>(&'a self, params: &'a Value, caller: &'a Caller) -> LocalBoxFuture<'a, Outcome>;
+}
+
+/// Each parameter is `(name, JSON type, description)`. A name that ends in `?` is optional.
+pub fn spec(name: &str, description: &str, parameters: &[(&str, &str, &str)]) -> ToolSpec {
+    let properties: Map<String, Value> = parameters
+        .iter()
+        .map(|&(name, kind, description)| {
+            let mut schema = json!({"type": kind, "description": description});
+            if kind == "array" {
+                schema["items"] = json!({});
+            }
+            (name.trim_end_matches('?').to_owned(), schema)
+        })
+        .collect();
+    let required: Vec<_> =
+        parameters.iter().map(|parameter| parameter.0).filter(|name| !name.ends_with('?')).collect();
+    ToolSpec {
+        name: name.to_owned(),
+        description: description.to_owned(),
+        parameters: json!({"type": "object", "properties": properties, "required": required}),
+    }
+}
+
+pub fn text_param<'a>(params: &'a Value, name: &str) -> Result<&'a str, String> {
+    let text = params[name].as_str().map(str::trim).filter(|text| !text.is_empty());
+    text.ok_or_else(|| format!("\"{name}\" must be a string that is not empty."))
+}
+
+/// The most that is read of a web service's answer.
+const BODY_LIMIT: usize = 5_000_000;
+const TIMEOUT_MS: u32 = 20_000;
+
+/// The body of a successful answer from a web service, within bounds of time and size.
+async fn download(io: &dyn Io, request: HttpRequest) -> Result<String, String> {
+    let answer = async {
+        let response = io.send(request).await.map_err(|_| "it could not be reached from a browser")?;
+        if !response.is_success() {
+            return Err(format!("it answered {}", response.status));
+        }
+        response.text(BODY_LIMIT).await.map_err(|error| error.to_string())
+    };
+    io::within(io, TIMEOUT_MS, answer).await.unwrap_or_else(|| Err("it did not answer in time".to_owned()))
+}
+
+async fn download_json(io: &dyn Io, request: HttpRequest) -> Outcome {
+    serde_json::from_str(&download(io, request).await?).map_err(|_| "its answer was not JSON".to_owned())
+}
+
+fn with_query(address: &str, query: &[(&str, &str)]) -> String {
+    format!("{address}?{}", url::form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish())
+}
