@@ -1,0 +1,158 @@
+//! All of the product's I/O: the network, storage, frames and workers.
+
+pub mod audit_log;
+pub mod blobs;
+pub mod database;
+pub mod frame;
+pub mod local;
+pub mod lock;
+pub mod net;
+pub mod records;
+pub mod secrets;
+pub mod worker;
+
+use std::cell::RefCell;
+
+use base64::Engine;
+use futures::future::{AbortHandle, abortable};
+use gloo_events::EventListener;
+use js_sys::{Array, Date, Intl, Object, Reflect};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Document, EventTarget, Window};
+
+pub fn window() -> Window {
+    web_sys::window().expect("the shell runs in a window")
+}
+
+pub fn document() -> Document {
+    window().document().expect("a window has a document")
+}
+
+pub fn now() -> f64 {
+    Date::now()
+}
+
+pub async fn sleep(milliseconds: u32) {
+    gloo_timers::future::TimeoutFuture::new(milliseconds).await;
+}
+
+/// Unguessable text that is safe in a URL.
+pub fn random_text(bytes: usize) -> String {
+    let mut random = vec![0; bytes];
+    window()
+        .crypto()
+        .and_then(|crypto| crypto.get_random_values_with_u8_array(&mut random))
+        .expect("crypto exists");
+    base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(random)
+}
+
+pub fn new_id() -> String {
+    random_text(9)
+}
+
+/// The page's address without its query or fragment.
+pub fn own_address() -> String {
+    let location = window().location();
+    location.origin().unwrap_or_default() + &location.pathname().unwrap_or_default()
+}
+
+/// The date, language and time zone, for a prompt.
+pub fn today() -> String {
+    let options = Intl::DateTimeFormat::new(&Array::new(), &Object::new()).resolved_options();
+    let option = |name| property(&options, name).as_string().unwrap_or_default();
+    format!(
+        "{}. Locale {}, time zone {}.",
+        Date::new_0().to_date_string(),
+        option("locale"),
+        option("timeZone")
+    )
+}
+
+/// A moment in the person's own format: the time for today, the date for other days.
+pub fn moment(milliseconds: f64) -> String {
+    let date = Date::new(&milliseconds.into());
+    let is_today = date.to_date_string() == Date::new_0().to_date_string();
+    let style =
+        object(&[if is_today { ("timeStyle", "short".into()) } else { ("dateStyle", "medium".into()) }]);
+    date.to_locale_string("default", &style).into()
+}
+
+pub fn property(target: &JsValue, name: &str) -> JsValue {
+    Reflect::get(target, &name.into()).unwrap_or_default()
+}
+
+pub fn object(fields: &[(&str, JsValue)]) -> Object {
+    let object = Object::new();
+    for (name, value) in fields {
+        let _ = Reflect::set(&object, &(*name).into(), value);
+    }
+    object
+}
+
+/// What a thrown value says.
+pub fn reason(error: &JsValue) -> String {
+    property(error, "message")
+        .as_string()
+        .or(error.as_string())
+        .unwrap_or_else(|| "no reason was given".to_owned())
+}
+
+/// Listens from now, not from the first poll.
+pub fn next_event(target: &EventTarget, name: &'static str) -> impl Future<Output = ()> + use<> {
+    let (sender, receiver) = futures::channel::oneshot::channel();
+    let listener = EventListener::once(target, name, |_| sender.send(()).unwrap_or_default());
+    async move {
+        let _ = receiver.await;
+        drop(listener);
+    }
+}
+
+/// The JSON and the attachment of a message from an app or a worker.
+fn message_parts(event: &web_sys::Event) -> Option<(js_sys::JsString, JsValue)> {
+    let parts: Array = event.dyn_ref::<web_sys::MessageEvent>()?.data().dyn_into().ok()?;
+    Some((parts.get(0).dyn_into().ok()?, parts.get(1)))
+}
+
+/// Work that ends when this is dropped.
+pub struct Task(AbortHandle);
+
+impl Task {
+    pub fn spawn(work: impl Future<Output = ()> + 'static) -> Self {
+        let (work, handle) = abortable(work);
+        let finished = handle.clone();
+        wasm_bindgen_futures::spawn_local(async move {
+            let _ = work.await;
+            finished.abort();
+        });
+        Self(handle)
+    }
+
+    pub fn is_running(&self) -> bool {
+        !self.0.is_aborted()
+    }
+}
+
+impl Drop for Task {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+#[derive(Default)]
+pub struct Tasks(RefCell<Vec<Task>>);
+
+impl Tasks {
+    pub fn spawn(&self, work: impl Future<Output = ()> + 'static) {
+        let mut tasks = self.0.borrow_mut();
+        tasks.retain(Task::is_running);
+        tasks.push(Task::spawn(work));
+    }
+
+    pub fn running(&self) -> usize {
+        self.0.borrow().iter().filter(|task| task.is_running()).count()
+    }
+
+    pub fn stop(&self) {
+        self.0.take();
+    }
+}

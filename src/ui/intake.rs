@@ -1,0 +1,51 @@
+//! Finds out what a file is when it arrives: a table, an image, a PDF, text, or something else.
+
+use impromptu_tables::{Choices, Job, MAX_BYTES, Outcome, is_table};
+use web_sys::Blob;
+
+use crate::browser::{self, blobs, worker};
+use crate::session::Attachment;
+use crate::session::attachment::Kind;
+use crate::text::{file_size, shorten};
+
+pub const FILES_IN_A_SESSION: usize = 100;
+/// Providers take no larger PDF in a request.
+const PDF_LIMIT: u64 = 20_000_000;
+const SNIFF_BYTES: u64 = 4096;
+
+/// All that is known before reading it.
+pub fn unread(name: &str, blob: &Blob) -> Attachment {
+    let (name, mime) = (shorten(name, 200), shorten(&blob.type_(), 100));
+    Attachment { id: browser::new_id(), name, mime, size: blob.size() as u64, ..Attachment::default() }
+}
+
+pub async fn kind(
+    file: &Attachment,
+    blob: &Blob,
+    choices: Choices,
+    progress: impl Fn(f64),
+) -> Result<Kind, String> {
+    if file.size > MAX_BYTES {
+        return Err(format!("It is {}, and the limit is {} MB.", file_size(file.size), MAX_BYTES >> 20));
+    } else if file.size == 0 {
+        return Err("It is empty.".to_owned());
+    }
+    if is_table(&file.name) {
+        let job = Job::Inspect { name: file.name.clone(), choices: choices.clone() };
+        return Ok(match worker::run(&job, Some(blob), progress).await?.0 {
+            Outcome::Inspected { sheets } => Kind::Table { sheets, choices },
+            _ => Kind::Text,
+        });
+    }
+    if file.mime.starts_with("image/") && blobs::image_for_model(blob).await.is_ok() {
+        return Ok(Kind::Image);
+    }
+    let start = blobs::text(&blobs::slice(blob, 0, SNIFF_BYTES)).await?;
+    Ok(if start.starts_with("%PDF-") {
+        if file.size <= PDF_LIMIT { Kind::Pdf } else { Kind::Other }
+    } else if file.mime.starts_with("text/") || !start.contains('\0') {
+        Kind::Text
+    } else {
+        Kind::Other
+    })
+}

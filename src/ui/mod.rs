@@ -1,0 +1,15 @@
+//! The shell. `shell` and `workspace` hold its state and act on it; `views` only draw and forward events.
+
+mod backup;
+mod cards;
+mod composer;
+mod intake;
+mod library;
+mod notices;
+mod route;
+mod shell;
+mod sign_in;
+mod views;
+mod workspace;
+
+pub use shell::start;

@@ -1,0 +1,81 @@
+//! The home page.
+
+use leptos::prelude::*;
+
+use super::super::shell::{Panel, shell};
+use super::super::workspace::Workspace;
+use super::gallery::Sleeve;
+use super::parts::{Check, Icon, icon};
+use super::prompt::{PendingFiles, Prompt, has_screen_keyboard};
+use crate::replay::{Example, examples};
+
+/// How many of the last typed letters are on the staff.
+const NOTES: usize = 26;
+
+#[component]
+pub fn Home() -> impl IntoView {
+    let shell = shell();
+    if !has_screen_keyboard() {
+        Effect::new(move || shell.composer.focus());
+    }
+    let model = Memo::new(move |_| {
+        shell.config.with(Option::is_some).then(|| shell.provider().map(|provider| provider.model))
+    });
+    let open_settings = move |_| shell.panel.set(Some(Panel::Settings));
+    view! {
+        <div class="home">
+            <div class="masthead">
+                <span class="wordmark"><Icon path=icon::NOTE />"Impromptu"</span>
+                <button type="button" class="quiet" on:click=move |_| shell.toggle(Panel::Gallery)>"Sessions"</button>
+                <button type="button" class="quiet" on:click=open_settings>"Settings"</button>
+            </div>
+            <div class="ask">
+                <h1>"Say what you need." <span>"Get an app for it."</span></h1>
+                <Staff text=shell.composer.text />
+                <Prompt placeholder="Split a dinner bill for seven, with two not drinking" busy=false />
+                <PendingFiles />
+                <div class="row spread">
+                    <Check label="Show me the plan first" value=shell.composer.review />
+                    {move || model.get().map(|model| match model {
+                        Some(model) => view! { <span class="dim">"Drawn by " {model}</span> }.into_any(),
+                        None => view! {
+                            <button type="button" class="primary" on:click=open_settings>"Connect a model"</button>
+                        }.into_any(),
+                    })}
+                </div>
+            </div>
+            <section class="examples" aria-labelledby="examples">
+                <h2 id="examples">"Recordings"</h2>
+                <p class="dim">"Model-written replies with sample data, played back. They need no model or key."</p>
+                <div class="sleeves">{examples().into_iter().map(example).collect_view()}</div>
+            </section>
+            <p class="dim small">"There is no account and no server. Your work is kept in this browser only, so clearing its site data erases it. You can back it up in Sessions."</p>
+        </div>
+    }
+}
+
+fn example(example: Example) -> impl IntoView {
+    let (title, palette) = (example.task.clone(), example.palette);
+    view! {
+        <button type="button" class="cover" on:click=move |_| shell().attempt(Workspace::play(example.clone()))>
+            <Sleeve title palette />
+        </button>
+    }
+}
+
+/// Five lines, with a note for each letter of `text`.
+#[component]
+pub fn Staff(#[prop(into)] text: Signal<String>) -> impl IntoView {
+    let notes = move || {
+        let text = text
+            .with(|text| if text.is_empty() { "play it by ear, one time".to_owned() } else { text.clone() });
+        let letters: Vec<_> = text.chars().enumerate().collect();
+        let last = letters[letters.len().saturating_sub(NOTES)..].iter().copied();
+        last.filter(|(_, letter)| !letter.is_whitespace()).collect::<Vec<_>>()
+    };
+    let note = |(at, letter): (usize, char)| {
+        let pitch = u32::from(letter) * 5 % 9;
+        view! { <i class:down={pitch > 4} style=format!("--at:{};--pitch:{pitch}", at % NOTES)></i> }
+    };
+    view! { <div class="staff" aria-hidden="true"><For each=notes key=|note| *note children=note /></div> }
+}

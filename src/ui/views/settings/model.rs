@@ -1,0 +1,269 @@
+//! Choosing a provider, a key and models.
+
+use leptos::prelude::*;
+
+use super::super::parts::{Check, Field};
+use crate::browser::local::Lifetime;
+use crate::browser::{self, Task, net, secrets};
+use crate::llm::{self, Effort, Endpoint, PRESETS, Preset, Protocol, openrouter};
+use crate::settings::{Provider, Role, RoleChoice};
+use crate::ui::notices::Notice;
+use crate::ui::shell::shell;
+use crate::ui::sign_in;
+
+/// How long typing must pause before models are listed.
+const PAUSE_MS: u32 = 500;
+
+#[derive(Clone, Copy)]
+struct Form {
+    protocol: RwSignal<Protocol>,
+    base_url: RwSignal<String>,
+    key: RwSignal<String>,
+    /// The address that the key in the field belongs to, unless it was typed and not saved yet.
+    key_from: RwSignal<Option<String>>,
+    remember: RwSignal<bool>,
+    model: RwSignal<String>,
+    roles: [(Role, RwSignal<String>, RwSignal<Effort>); Role::ALL.len()],
+}
+
+impl Form {
+    fn new(provider: &Provider) -> Self {
+        let form = Self {
+            protocol: RwSignal::new(provider.protocol),
+            base_url: RwSignal::default(),
+            key: RwSignal::default(),
+            key_from: RwSignal::default(),
+            remember: RwSignal::default(),
+            model: RwSignal::default(),
+            roles: Role::ALL.map(|role| (role, RwSignal::default(), RwSignal::default())),
+        };
+        form.fill(provider);
+        form
+    }
+
+    fn fill(self, provider: &Provider) {
+        self.protocol.set(provider.protocol);
+        self.base_url.set(provider.base_url.clone());
+        self.model.set(provider.model.clone());
+        for (role, model, effort) in self.roles {
+            model.set(provider.roles.get(&role).map(|choice| choice.model.clone()).unwrap_or_default());
+            effort.set(provider.effort_for(role));
+        }
+        self.load_key();
+    }
+
+    fn address(self) -> Result<String, String> {
+        llm::normalize_base_url(&self.base_url.get(), self.protocol.get())
+    }
+
+    /// A key never follows the form to another address.
+    fn load_key(self) {
+        let address = untrack(|| self.address()).unwrap_or_default();
+        self.key.set(secrets::get(&address).unwrap_or_default());
+        self.remember.set(secrets::lifetime(&address) == Lifetime::Remembered);
+        self.key_from.set(Some(address));
+    }
+
+    fn type_address(self, typed: String) {
+        let was_known = self.provider().preset().is_some();
+        self.base_url.set(typed);
+        // An address that is no preset's is nearly always a Chat Completions server.
+        match self.provider().preset() {
+            Some(preset) => self.protocol.set(preset.protocol),
+            None if was_known && self.key_from.get().is_some() && self.is_untouched_default() => {
+                self.protocol.set(Protocol::OpenaiChat)
+            }
+            None => {}
+        }
+        if self.key_from.get().is_some() {
+            self.load_key();
+        }
+    }
+
+    fn is_untouched_default(self) -> bool {
+        self.key_from.get().as_deref() == Some(PRESETS[0].base_url)
+            && self.protocol.get() == PRESETS[0].protocol
+    }
+
+    fn provider(self) -> Provider {
+        let choice = |(role, model, effort): (Role, RwSignal<String>, RwSignal<Effort>)| {
+            (
+                role,
+                RoleChoice {
+                    model: model.get(),
+                    effort: Some(effort.get()).filter(|effort| *effort != role.default_effort()),
+                },
+            )
+        };
+        let base_url = self.address().unwrap_or_else(|_| self.base_url.get());
+        Provider {
+            roles: self.roles.map(choice).into(),
+            ..Provider::new(self.protocol.get(), &base_url, &self.model.get())
+        }
+    }
+
+    fn lifetime(self) -> Lifetime {
+        if self.remember.get() { Lifetime::Remembered } else { Lifetime::ThisTab }
+    }
+
+    fn save(self, for_session: bool) -> Result<(), String> {
+        let provider = self.provider().checked()?;
+        let key = self.key.get().trim().to_owned();
+        if !key.chars().all(|c| c.is_ascii_graphic()) {
+            return Err("The key has a space or an unusual character in it. Copy it again.".to_owned());
+        } else if let Some(preset) =
+            provider.preset().filter(|preset| preset.key_url.is_some() && key.is_empty())
+        {
+            secrets::set(&provider.base_url, "", self.lifetime())?;
+            return Err(format!("{} needs an API key. None is kept for it now.", preset.name));
+        }
+        secrets::set(&provider.base_url, &key, self.lifetime())?;
+        if let Some(open) = shell().open().filter(|open| for_session && open.can_write()) {
+            open.change(|session| session.provider = Some(provider.clone()));
+        }
+        shell().use_provider(provider)
+    }
+}
+
+#[component]
+pub fn ModelSettings() -> impl IntoView {
+    let shell = shell();
+    let in_use = untrack(|| shell.open().map_or_else(|| shell.provider(), |open| open.provider()));
+    let restored = shell.settings.with_untracked(|settings| settings.provider.clone());
+    let form = Form::new(&in_use.or(restored).unwrap_or_else(|| Provider::from_preset(&PRESETS[0])));
+    let for_session = RwSignal::new(true);
+    let preset = Memo::new(move |_| {
+        PRESETS.iter().position(|preset| form.address().is_ok_and(|address| address == preset.base_url))
+    });
+    let save = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        shell.notices.dismiss("settings");
+        match form.save(for_session.get()) {
+            Ok(()) => shell.panel.set(None),
+            Err(message) => shell.tell(Notice::alert("settings", message)),
+        }
+    };
+    let preset_button = move |(index, choice): (usize, &'static Preset)| {
+        view! {
+            <button type="button" aria-pressed=move || (preset.get() == Some(index)).to_string()
+                on:click=move |_| form.fill(&Provider::from_preset(choice))>{choice.name}</button>
+        }
+    };
+    view! {
+        <form class="stack" on:submit=save>
+            <div class="presets">{PRESETS.iter().enumerate().map(preset_button).collect_view()}</div>
+            {move || hint(form, preset.get().map(|index| &PRESETS[index]))}
+            <div class="pair">
+                <label class="field">"Base URL"
+                    <input inputmode="url" autocomplete="off" spellcheck="false" prop:value=form.base_url
+                        on:input=move |event| form.type_address(event_target_value(&event)) />
+                </label>
+                <label class="field"><span>"Protocol"</span>
+                    {select("Protocol".to_owned(), &Protocol::ALL, form.protocol, Protocol::id, Protocol::label)}
+                </label>
+            </div>
+            <Field label="API key" kind="password" value=form.key on:input=move |_| form.key_from.set(None) />
+            <Check label="Remember the key in this browser (otherwise, for this tab only)" value=form.remember />
+            <Field label="Model" list="models" value=form.model />
+            <ModelList form />
+            <Roles form />
+            <div class="row spread">
+                <span>{shell.open().map(|_| view! { <Check label="Use for this session too" value=for_session /> })}</span>
+                <button class="primary">"Save"</button>
+            </div>
+        </form>
+    }
+}
+
+fn hint(form: Form, preset: Option<&'static Preset>) -> impl IntoView {
+    let text = preset
+        .map_or("Any server that speaks one of the five protocols and lets pages call it.", |preset| {
+            preset.hint
+        });
+    let key_link = preset.and_then(|preset| preset.key_url);
+    let sign_in = move |_| {
+        let begun = sign_in::begin(form.lifetime());
+        shell().attempt(async move { begun });
+    };
+    view! {
+        <p class="dim">{text}" "{key_link.map(|address| view! { <a href=address target="_blank" rel="noopener noreferrer">"Get a key"</a> })}</p>
+        {preset.is_some_and(|preset| preset.base_url == openrouter::BASE_URL).then(|| view! {
+            <div class="row"><button type="button" on:click=sign_in>"Sign in with OpenRouter"</button></div>
+        })}
+    }
+}
+
+/// Lists by itself only at a preset's or a saved address: a half-typed one must not be sent a key.
+#[component]
+fn ModelList(form: Form) -> impl IntoView {
+    let (models, status) = (RwSignal::new(Vec::<String>::new()), RwSignal::new(String::new()));
+    let listing = StoredValue::new_local(None);
+    let list = move |pause| {
+        let key = Some(form.key.get().trim().to_owned()).filter(|key| !key.is_empty());
+        let endpoint =
+            form.address().map(|base_url| Endpoint { protocol: form.protocol.get(), base_url, key });
+        listing.set_value(Some(Task::spawn(async move {
+            browser::sleep(pause).await;
+            status.set("Asking for the list…".to_owned());
+            match async { Ok::<_, String>(llm::list_models(net::io().as_ref(), &endpoint?).await?) }.await {
+                Ok(names) => {
+                    status.set(format!(
+                        "{} to choose from, or type any name.",
+                        crate::text::count(names.len(), "model")
+                    ));
+                    if form.model.with_untracked(String::is_empty) {
+                        form.model.set(names.first().cloned().unwrap_or_default());
+                    }
+                    models.set(names);
+                }
+                Err(message) => status.set(message),
+            }
+        })));
+    };
+    Effect::new(move || {
+        let (address, has_key) = (form.address().unwrap_or_default(), !form.key.with(String::is_empty));
+        let provider = untrack(|| form.provider());
+        listing.set_value(None);
+        models.set(Vec::new());
+        status.set(String::new());
+        let is_saved = untrack(|| shell().trusts(&provider)) && form.key_from.get() == Some(address);
+        if provider.preset().map_or(is_saved, |preset| has_key || preset.key_url.is_none()) {
+            list(PAUSE_MS);
+        }
+    });
+    view! {
+        <datalist id="models">{move || models.get().into_iter().map(|name| view! { <option value=name></option> }).collect_view()}</datalist>
+        <div class="row top">
+            <button type="button" on:click=move |_| list(0)>"List models"</button>
+            <p class="grow dim" aria-live="polite">{status}</p>
+        </div>
+    }
+}
+
+#[component]
+fn Roles(form: Form) -> impl IntoView {
+    let row = move |(role, model, effort): (Role, RwSignal<String>, RwSignal<Effort>)| {
+        view! {
+            <span>{role.name()}</span>
+            <input aria-label=format!("{} uses", role.name()) list="models" placeholder=form.model bind:value=model />
+            {select(format!("{} effort", role.name()), &Effort::ALL, effort, Effort::id, Effort::label)}
+        }
+    };
+    view! { <details><summary>"A model and effort for each role"</summary><div class="roles">{form.roles.map(row)}</div></details> }
+}
+
+fn select<T: Copy + PartialEq + Send + Sync>(
+    label: String,
+    all: &'static [T],
+    value: RwSignal<T>,
+    id: fn(T) -> &'static str,
+    name: fn(T) -> &'static str,
+) -> impl IntoView {
+    let choose = move |event| {
+        value.set(
+            all.iter().copied().find(|&one| id(one) == event_target_value(&event)).unwrap_or(value.get()),
+        )
+    };
+    let option = move |&one: &T| view! { <option value=id(one) prop:selected=move || value.get() == one>{name(one)}</option> };
+    view! { <select aria-label=label on:change=choose>{all.iter().map(option).collect_view()}</select> }
+}

@@ -1,0 +1,29 @@
+//! Keys for search services.
+
+use leptos::prelude::*;
+
+use super::super::parts::Field;
+use crate::browser::secrets;
+use crate::tools::web::{JINA, TAVILY};
+use crate::ui::shell::shell;
+
+#[component]
+pub fn SearchSettings() -> impl IntoView {
+    let keys =
+        [TAVILY, JINA].map(|address| (address, RwSignal::new(secrets::get(address).unwrap_or_default())));
+    let save = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        let saved = keys.iter().try_for_each(|(address, key)| {
+            secrets::set(address, key.get().trim(), secrets::lifetime(address))
+        });
+        shell().attempt(async move { saved.map(|()| shell().panel.set(None)) });
+    };
+    view! {
+        <form class="stack" on:submit=save>
+            <p>"Research tries these in order: Tavily, Jina, your provider's own search, then Wikipedia. Neither key is needed."</p>
+            <Field label="Tavily key" kind="password" value=keys[0].1 />
+            <Field label="Jina key" kind="password" value=keys[1].1 />
+            <div class="row end"><button class="primary">"Save"</button></div>
+        </form>
+    }
+}

@@ -1,0 +1,172 @@
+//! Answers the calls that an app makes on `window.agui`.
+
+use std::rc::Rc;
+
+use futures::FutureExt;
+use js_sys::ArrayBuffer;
+use leptos::prelude::*;
+use serde_json::{Value, json};
+use wasm_bindgen::{JsCast, JsValue};
+
+use super::super::cards::Card;
+use super::super::shell::shell;
+use super::Workspace;
+use super::scene::Scene;
+use crate::bridge::{AppData, ToApp};
+use crate::browser;
+use crate::session::{Ask, AskKind};
+use crate::text::shorten;
+use crate::tools::{self, Access, Caller, Outcome, text_param};
+
+const CALLS_AT_ONCE: usize = 200;
+const CALL_BURST: f64 = 2000.0;
+const CALLS_A_SECOND: f64 = 50.0;
+/// The longest message that an app may send to the model, in characters.
+const NOTE_LIMIT: usize = 20_000;
+const NOT_ADOPTED: &str =
+    "This app is someone else's. It can use tools and the model only once you adopt it.";
+
+impl Workspace {
+    pub(super) fn answer_call(
+        &self,
+        scene: &Rc<Scene>,
+        id: u32,
+        method: String,
+        params: Value,
+        attachment: JsValue,
+    ) {
+        let reply = move |scene: &Scene, answer: Result<(Value, Option<ArrayBuffer>), String>| {
+            let ((value, buffer), error) =
+                answer.map_or_else(|error| ((Value::Null, None), Some(error)), |ok| (ok, None));
+            scene.frame.send(&ToApp::Answer { id, value, error }, buffer.as_ref());
+        };
+        let (left, counted) = scene.call_budget.get();
+        let left = (left + (browser::now() - counted) / 1000.0 * CALLS_A_SECOND).min(CALL_BURST);
+        if left < 1.0 || scene.calls.running() >= CALLS_AT_ONCE {
+            return reply(scene, Err("The app is making too many calls. Try again in a moment.".to_owned()));
+        }
+        scene.call_budget.set((left - 1.0, browser::now()));
+        let (this, caller) = (self.rc(), scene.clone());
+        scene.calls.spawn(async move {
+            let answer = match method.as_str() {
+                "readTable" => {
+                    this.read_table(&caller, &params).await.map(|packed| (Value::Null, Some(packed)))
+                }
+                _ => this.call(&caller, &method, params, attachment).await.map(|value| (value, None)),
+            };
+            if this.confirm_origins(&caller).await {
+                reply(&caller, answer);
+            }
+        });
+    }
+
+    async fn call(&self, scene: &Rc<Scene>, method: &str, mut params: Value, attachment: JsValue) -> Outcome {
+        if !params.is_object() {
+            return Err("The call's arguments are malformed.".to_owned());
+        }
+        match method {
+            "callTool" => {
+                let arguments =
+                    Some(params["params"].take()).filter(|given| !given.is_null()).unwrap_or(json!({}));
+                return self.call_tool(scene, text_param(&params, "name")?, arguments).await;
+            }
+            "readFile" => {
+                return self.call_tool(scene, tools::files::READ, json!({"file_id": params["id"]})).await;
+            }
+            _ if !self.can_write() => return Err(NOT_ADOPTED.to_owned()),
+            _ => drop(scene.committed.wait().await),
+        }
+        match method {
+            "uploadFile" => {
+                let blob = attachment.dyn_into().map_err(|_| "uploadFile takes a File or a Blob.")?;
+                let upload =
+                    self.upload(&scene.setup.app.id, params["name"].as_str().unwrap_or("file"), blob);
+                self.broker()
+                    .guard(&caller(scene), "files.upload", &params, &Access::Local, upload.boxed_local())
+                    .await
+            }
+            "evolve" => self.evolve(scene, method, text_param(&params, "note")?.to_owned()).await,
+            "submit" => {
+                let message = text_param(&params, "message").unwrap_or("The person submitted these values.");
+                self.evolve(scene, method, format!("{message}\n{}", params["values"])).await
+            }
+            "askApproval" if scene.asking.running() == 0 => Ok(ask_approval(scene, &params).await.into()),
+            "askApproval" => Ok(false.into()),
+            _ => Err(format!("agui has no method {}.", shorten(method, 40))),
+        }
+    }
+
+    async fn call_tool(&self, scene: &Scene, name: &str, params: Value) -> Outcome {
+        let broker = self.broker();
+        match broker.access(name, &params) {
+            None if !self.can_write() => return Err(NOT_ADOPTED.to_owned()),
+            None | Some(Access::Local) => {}
+            // A draft has no effects, and asks nothing of the person.
+            Some(_) => drop(scene.committed.wait().await),
+        }
+        let step = broker.call(&caller(scene), name, params).await;
+        step.error.map_or(Ok(step.result), Err)
+    }
+
+    async fn read_table(&self, scene: &Scene, params: &Value) -> Result<ArrayBuffer, String> {
+        let mut packed = None;
+        let read = async {
+            let file = tools::files::open(self, text_param(params, "id")?, &caller(scene))?;
+            packed = Some(self.packed_table(&file, &params["sheet"]).await?);
+            Ok(Value::Null)
+        };
+        self.broker()
+            .guard(&caller(scene), "files.read_table", params, &Access::Local, read.boxed_local())
+            .await?;
+        browser::blobs::buffer(&packed.ok_or("The table could not be read.")?).await
+    }
+
+    async fn evolve(&self, scene: &Scene, method: &str, note: String) -> Outcome {
+        const BUSY: &str = "The app is already being changed.";
+        if note.chars().count() > NOTE_LIMIT {
+            return Err("The message is longer than 20,000 characters.".to_owned());
+        } else if self.busy.get_untracked() {
+            return Err(BUSY.to_owned());
+        }
+        let params = json!({"note": note});
+        let start = async {
+            if self.busy.get_untracked() {
+                return Err(BUSY.to_owned());
+            }
+            self.expose_data(scene);
+            self.start_turn(Ask { kind: AskKind::Evolve, text: note, ..Ask::default() });
+            Ok(json!({"taskId": self.last_turn().id}))
+        };
+        self.broker()
+            .guard(&caller(scene), &format!("agui.{method}"), &params, &Access::Spend, start.boxed_local())
+            .await
+    }
+
+    /// Text from this app is going to the model, and may hold what the person saved in it.
+    pub(super) fn expose_data(&self, scene: &Scene) {
+        if *scene.setup.data.borrow() != AppData::default() {
+            self.change(|session| session.permissions.make_private());
+        }
+    }
+}
+
+fn caller(scene: &Scene) -> Caller {
+    Caller::App(scene.setup.app.id.clone())
+}
+
+/// The app's words go in the card's quoted part, and the answer grants nothing.
+async fn ask_approval(scene: &Scene, params: &Value) -> bool {
+    let words = |value: &Value| match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => serde_json::to_string_pretty(other).unwrap_or_default(),
+    };
+    let card = Card {
+        title: "The app asks for your approval".to_owned(),
+        explanation: "These are the app's own words. Your answer gives it no new powers.".to_owned(),
+        verbatim: shorten(format!("{}\n{}", words(&params["label"]), words(&params["details"])).trim(), 4000),
+    };
+    let (sender, answer) = futures::channel::oneshot::channel();
+    scene.asking.spawn(shell().cards.ask(card).map(|allowed| sender.send(allowed).unwrap_or_default()));
+    answer.await == Ok(true)
+}

@@ -1,0 +1,203 @@
+//! The session's files: keeping them, reading them for apps and models, and keeping hidden ones hidden.
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use impromptu_tables::{Choices, Job};
+use leptos::prelude::*;
+use serde_json::{Value, json};
+use web_sys::Blob;
+
+use super::super::intake;
+use super::super::shell::{Panel, shell};
+use super::Workspace;
+use super::scene::Scene;
+use crate::bridge::ToApp;
+use crate::browser::{blobs, worker};
+use crate::document::mask::mask;
+use crate::llm::Part;
+use crate::session::attachment::{Kind, TEXT_LIMIT};
+use crate::session::{Attachment, keys};
+use crate::text::{file_size, shorten};
+use crate::tools::files::Files;
+use crate::tools::{Caller, Outcome};
+
+/// The largest file that is read whole, as text or base64. Tables of any size go through `readTable`.
+const READ_LIMIT: u64 = 50_000_000;
+const PACKED_TABLES_KEPT: usize = 4;
+
+impl Workspace {
+    pub fn add_file(&self, file: Attachment, blob: &Blob) {
+        self.keep_file(file, blob);
+        self.enforce_origins();
+    }
+
+    pub fn change_file(&self, id: &str, change: impl FnOnce(&mut Attachment)) {
+        self.change(|session| session.files.iter_mut().find(|file| file.id == id).map_or((), change));
+    }
+
+    /// Reads a table again with the person's answers, and restarts the app on the result.
+    pub async fn reread(&self, file: Attachment, choices: Choices) -> Result<(), String> {
+        let kind = intake::kind(&file, &self.blob(&file).await?, choices, |_| {}).await?;
+        self.change_file(&file.id, |file| file.kind = kind);
+        self.packed_tables.take();
+        if self.stage.live().is_some() {
+            self.run_loaded();
+        }
+        Ok(())
+    }
+
+    pub async fn blob(&self, file: &Attachment) -> Result<Blob, String> {
+        self.records.blob(&keys::file(&file.id)).await
+    }
+
+    /// The element that the person pointed at, as the model may see it.
+    pub fn take_picked(&self) -> String {
+        let (Some(element), Some(live)) = (self.picked.get_untracked(), self.stage.live()) else {
+            return String::new();
+        };
+        self.picked.set(None);
+        self.expose_data(&live);
+        self.for_model(&live, &shorten(&format!("{}\n{}", element.selector, element.html), 3000))
+    }
+
+    /// Text from an app, with every word masked that could have come from a hidden file.
+    pub(super) fn for_model(&self, scene: &Scene, text: &str) -> String {
+        self.session.with_untracked(|session| {
+            if !session.permissions.of(&scene.setup.app.id).read_hidden {
+                return text.to_owned();
+            }
+            let described: Vec<_> = session.files.iter().map(Attachment::description).collect();
+            mask(text, &[&scene.html.borrow(), &described.join("\n")])
+        })
+    }
+
+    pub(super) async fn upload(&self, app: &str, name: &str, blob: Blob) -> Outcome {
+        let (held, anonymous) = self
+            .session
+            .with_untracked(|session| (session.files.len(), session.permissions.of(app).read_hidden));
+        if held >= intake::FILES_IN_A_SESSION {
+            return Err(format!("A session holds at most {} files.", intake::FILES_IN_A_SESSION));
+        }
+        let mut file = Attachment { anonymous, ..intake::unread(name, &blob) };
+        file.kind = intake::kind(&file, &blob, Choices::new(), |_| {}).await?;
+        if file.needs_answer() {
+            shell().panel.set(Some(Panel::File(file.id.clone())));
+        }
+        let listing = file.listing();
+        self.keep_file(file, &blob);
+        Ok(listing)
+    }
+
+    /// `sheet` is a name, a position, or null for the first.
+    pub(super) async fn packed_table(&self, file: &Attachment, sheet: &Value) -> Result<Blob, String> {
+        let found = match sheet.as_str() {
+            Some(name) => file.sheets().iter().find(|sheet| sheet.name == name),
+            None => file.sheets().get(sheet.as_u64().unwrap_or(0) as usize),
+        };
+        let sheet = found.ok_or_else(|| format!("{} has no such table.", file.name))?.name.clone();
+        let key = format!("{}/{sheet}", file.id);
+        if let Some((_, packed)) = self.packed_tables.borrow().iter().find(|(known, _)| *known == key) {
+            return Ok(packed.clone());
+        }
+        let job = Job::Pack { name: file.name.clone(), choices: file.choices(), sheet: Some(sheet) };
+        let packed = blobs::join([worker::run(&job, Some(&self.blob(file).await?), |_| {}).await?.1], "");
+        let mut kept = self.packed_tables.borrow_mut();
+        kept.insert(0, (key, packed.clone()));
+        kept.truncate(PACKED_TABLES_KEPT);
+        Ok(packed)
+    }
+
+    /// The content of the files that are shown to the model.
+    pub(super) async fn file_contents(&self) -> Result<Vec<Part>, String> {
+        let mut parts = Vec::new();
+        for file in
+            self.session.with_untracked(|session| session.files.clone()).iter().filter(|file| file.shown)
+        {
+            let blob = self.blob(file).await?;
+            let media =
+                |mime: &str, base64| Part::Media { name: file.name.clone(), mime: mime.to_owned(), base64 };
+            parts.push(match file.kind {
+                Kind::Image => {
+                    media("image/jpeg", blobs::base64(&blobs::image_for_model(&blob).await?).await?)
+                }
+                Kind::Pdf => media("application/pdf", blobs::base64(&blob).await?),
+                Kind::Text => Part::Text(format!(
+                    "## Text of the file \"{}\"\n{}",
+                    file.id,
+                    start_of_text(&blob).await?
+                )),
+                Kind::Table { .. } | Kind::Other => continue,
+            });
+        }
+        Ok(parts)
+    }
+
+    pub(super) fn keep_file(&self, file: Attachment, blob: &Blob) {
+        self.records.put(&keys::file(&file.id), blob);
+        self.change(|session| {
+            session.permissions.make_private();
+            session.files.push(file);
+        });
+        let files =
+            self.session.with_untracked(|session| session.files.iter().map(Attachment::listing).collect());
+        self.stage
+            .live()
+            .filter(|live| live.frame.origins.is_empty())
+            .inspect(|live| live.send(&ToApp::Files { files }));
+    }
+}
+
+/// As much of a text file as the model is given.
+pub async fn start_of_text(blob: &Blob) -> Result<String, String> {
+    Ok(shorten(&worker::text(&blobs::slice(blob, 0, 4 * TEXT_LIMIT as u64 + 4)).await?, TEXT_LIMIT))
+}
+
+impl Files for Workspace {
+    fn find(&self, id: &str) -> Option<Attachment> {
+        self.session.with_untracked(|session| session.file(id).cloned())
+    }
+
+    fn opened(&self, file: &Attachment, caller: &Caller) {
+        if let Caller::App(app) = caller
+            && !file.shown
+            && !self.session.with_untracked(|session| session.permissions.of(app).read_hidden)
+        {
+            self.change(|session| session.permissions.of_mut(app).read_hidden = true);
+        }
+    }
+
+    fn read(&self, file: Attachment) -> LocalBoxFuture<'_, Outcome> {
+        async move {
+            if file.size > READ_LIMIT {
+                return Err(format!(
+                    "Files over {} cannot be read whole. For a table, use readTable.",
+                    file_size(READ_LIMIT)
+                ));
+            }
+            let (blob, mut content) = (self.blob(&file).await?, file.listing());
+            let is_workbook =
+                [".xls", ".ods"].iter().any(|extension| file.name.to_lowercase().contains(extension));
+            match file.kind {
+                Kind::Text | Kind::Table { .. } if !is_workbook => {
+                    content["text"] = json!(worker::text(&blob).await?)
+                }
+                _ => content["base64"] = json!(blobs::base64(&blob).await?),
+            }
+            Ok(content)
+        }
+        .boxed_local()
+    }
+
+    fn compute(&self, tool: &str, params: Value, file: Option<Attachment>) -> LocalBoxFuture<'_, Outcome> {
+        let (name, choices) =
+            (file.as_ref().map(|file| file.name.clone()), file.as_ref().map(Attachment::choices));
+        let job = Job::Tool { tool: tool.to_owned(), params, name, choices: choices.unwrap_or_default() };
+        async move {
+            match file {
+                Some(file) => worker::value(&job, Some(&self.blob(&file).await?)).await,
+                None => worker::value(&job, None).await,
+            }
+        }
+        .boxed_local()
+    }
+}

@@ -1,0 +1,271 @@
+//! The open session: its state in memory, its turn, and the apps that it has on the stage.
+
+mod calls;
+pub mod files;
+mod hosts;
+mod overseer;
+mod scene;
+mod stage;
+mod surface;
+pub mod transfer;
+mod turns;
+mod versions;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::rc::{Rc, Weak};
+
+use futures::channel::oneshot;
+use leptos::prelude::*;
+use serde_json::json;
+use wasm_bindgen_futures::spawn_local;
+
+use self::stage::Stage;
+use self::versions::Loaded;
+use super::notices::Notice;
+use super::route;
+use super::shell::shell;
+use crate::bridge::PickedElement;
+use crate::browser::lock::{Claim, Lock};
+use crate::browser::records::{Records, damaged};
+use crate::browser::{self, Task, Tasks};
+use crate::design::Brief;
+use crate::io::Io;
+use crate::model::Transcript;
+use crate::session::{ModelCall, Session, keys};
+use crate::tools::Broker;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    Writer,
+    /// Another tab has the session.
+    Reader,
+    /// Someone else's app from a link. Nothing is stored, and it gets no tools.
+    Guest,
+}
+
+pub struct Workspace {
+    pub id: String,
+    pub session: ArcRwSignal<Session>,
+    pub standing: ArcRwSignal<Standing>,
+    pub busy: ArcRwSignal<bool>,
+    pub narration: ArcRwSignal<String>,
+    /// The brief of a new app, from its first colours until the turn ends.
+    pub brief: ArcRwSignal<Option<Brief>>,
+    pub reviewing: ArcRwSignal<bool>,
+    /// A draft has visible content on the stage.
+    pub painted: ArcRwSignal<bool>,
+    /// Why the current version is not running.
+    pub halted: ArcRwSignal<Option<String>>,
+    pub picking: ArcRwSignal<bool>,
+    pub picked: ArcRwSignal<Option<PickedElement>>,
+    /// The latest model calls, with their text.
+    pub transcripts: ArcRwSignal<Vec<(ModelCall, Transcript)>>,
+    /// The latest lines from the app and the broker.
+    pub log: ArcRwSignal<Vec<String>>,
+    /// Fires when `loaded` changes.
+    pub version_loaded: ArcTrigger,
+
+    me: Weak<Self>,
+    records: Records,
+    lock: RefCell<Option<Rc<Lock>>>,
+    flushing: Cell<bool>,
+    loaded: RefCell<Option<Loaded>>,
+    loading: RefCell<Option<Task>>,
+    stage: Stage,
+    turn: RefCell<Option<Task>>,
+    proceed: RefCell<Option<oneshot::Sender<Brief>>>,
+    /// Stands in for the network while an example plays.
+    replay: RefCell<Option<Rc<dyn Io>>>,
+    broker: RefCell<Option<Rc<Broker>>>,
+    refused_origins: RefCell<BTreeSet<String>>,
+    packed_tables: RefCell<Vec<(String, web_sys::Blob)>>,
+    tasks: Tasks,
+}
+
+impl Workspace {
+    /// An empty session, which is stored when it first changes.
+    pub fn create() -> Rc<Self> {
+        let workspace = Self::new(browser::new_id(), Session::default(), Standing::Writer);
+        let this = workspace.clone();
+        workspace.tasks.spawn(async move { this.hold(Lock::claim(&this.id, Claim::IfFree).await) });
+        workspace
+    }
+
+    pub async fn open(id: &str) -> Result<Rc<Self>, String> {
+        // After a reload, the old page may need a moment to let go.
+        let lock = crate::io::within(browser::net::io().as_ref(), 400, Lock::claim(id, Claim::WhenFree))
+            .await
+            .flatten();
+        let missing = "This browser has no such session. Work stays in the browser, and at the address, where it was made.";
+        let json = Records::new(id).text(keys::SESSION).await?.ok_or(missing)?;
+        let session = Session::read(&json).ok_or_else(|| damaged(keys::SESSION))?;
+        let workspace = Self::new(id.to_owned(), session, Standing::Writer);
+        workspace.hold(lock);
+        Ok(workspace)
+    }
+
+    /// Puts a session that was just opened on the stage.
+    pub fn begin(&self) {
+        if self.can_write() {
+            self.blame_freeze();
+            self.offer_resume();
+        }
+        self.show_current();
+    }
+
+    pub fn close(&self) {
+        self.stop();
+        self.loading.take();
+        self.tasks.stop();
+        self.clear_stage();
+        self.broker.take();
+        let this = self.rc();
+        spawn_local(async move {
+            let _ = this.flush().await;
+            this.lock.take();
+        });
+    }
+
+    pub fn can_write(&self) -> bool {
+        self.standing.get_untracked() == Standing::Writer
+    }
+
+    /// Whether closing the tab now would lose something.
+    pub fn has_unsaved(&self) -> bool {
+        self.can_write() && self.records.has_staged() && !self.flushing.get()
+    }
+
+    pub fn change(&self, change: impl FnOnce(&mut Session)) {
+        self.session.update(change);
+        let session = self.session.clone();
+        self.records.put_later(keys::SESSION, move || {
+            session.with_untracked(serde_json::to_string).unwrap_or_default()
+        });
+        self.save();
+    }
+
+    /// Stores what is staged, and tells the person if that fails.
+    pub async fn flush(&self) -> Result<(), String> {
+        if !self.can_write() {
+            return Ok(());
+        }
+        let summary = || {
+            json!(self.session.with_untracked(|session| session.summary(&self.id, browser::now())))
+                .to_string()
+        };
+        let stored = self.records.flush(summary).await;
+        match &stored {
+            Ok(()) => shell().notices.dismiss("session.unsaved"),
+            Err(reason) => {
+                let text = format!(
+                    "Your latest work is not saved. {reason} Earlier work is safe. Keep this tab open, and delete \
+                     some sessions or export this app."
+                );
+                shell().tell(
+                    Notice::alert("session.unsaved", text).action("Save again", self.action(Self::save)),
+                );
+            }
+        }
+        stored
+    }
+
+    fn new(id: String, session: Session, standing: Standing) -> Rc<Self> {
+        Rc::new_cyclic(|me| Self {
+            records: Records::new(&id),
+            id,
+            session: ArcRwSignal::new(session),
+            standing: ArcRwSignal::new(standing),
+            busy: ArcRwSignal::default(),
+            narration: ArcRwSignal::default(),
+            brief: ArcRwSignal::default(),
+            reviewing: ArcRwSignal::default(),
+            painted: ArcRwSignal::default(),
+            halted: ArcRwSignal::default(),
+            picking: ArcRwSignal::default(),
+            picked: ArcRwSignal::default(),
+            transcripts: ArcRwSignal::default(),
+            log: ArcRwSignal::default(),
+            version_loaded: ArcTrigger::new(),
+            me: me.clone(),
+            lock: RefCell::default(),
+            flushing: Cell::default(),
+            loaded: RefCell::default(),
+            loading: RefCell::default(),
+            stage: Stage::default(),
+            turn: RefCell::default(),
+            proceed: RefCell::default(),
+            replay: RefCell::default(),
+            broker: RefCell::default(),
+            refused_origins: RefCell::default(),
+            packed_tables: RefCell::default(),
+            tasks: Tasks::default(),
+        })
+    }
+
+    fn rc(&self) -> Rc<Self> {
+        self.me.upgrade().expect("a workspace is always in an Rc")
+    }
+
+    /// For a notice's button, which must not keep a closed session alive.
+    fn action(&self, act: impl Fn(&Self) + 'static) -> impl Fn() + 'static {
+        let me = self.me.clone();
+        move || me.upgrade().map_or((), |this| act(&this))
+    }
+
+    /// Starts storing what is staged. Changes that come meanwhile go in the next write.
+    fn save(&self) {
+        if self.flushing.replace(true) {
+            return;
+        }
+        let this = self.rc();
+        spawn_local(async move {
+            while this.can_write() && this.records.has_staged() && this.flush().await.is_ok() {}
+            this.flushing.set(false);
+        });
+    }
+
+    /// Keeps the write lock until another tab takes it, and then waits to have it again.
+    fn hold(&self, lock: Option<Lock>) {
+        let lock = lock.map(Rc::new);
+        self.lock.replace(lock.clone());
+        if lock.is_none() {
+            self.become_reader();
+        }
+        let this = self.rc();
+        self.tasks.spawn(async move {
+            if let Some(lock) = lock {
+                lock.lost().await;
+                this.become_reader();
+            }
+            // Long enough for a tab that took over to have claimed it for good.
+            browser::sleep(1000).await;
+            Lock::claim(&this.id, Claim::WhenFree).await;
+            route::reopen();
+        });
+    }
+
+    fn become_reader(&self) {
+        self.standing.set(Standing::Reader);
+        self.records.forget_staged();
+        self.stop();
+        self.clear_stage();
+    }
+
+    /// Takes the session from the tab that has it.
+    pub fn take_over(&self) {
+        self.tasks.stop();
+        let id = self.id.clone();
+        spawn_local(async move {
+            Lock::claim(&id, Claim::TakeOver).await;
+            route::reopen();
+        });
+    }
+
+    fn note(&self, line: &str) {
+        self.log.update(|log| {
+            log.drain(..log.len().saturating_sub(199));
+            log.push(crate::text::shorten(line, 2000));
+        });
+    }
+}
