@@ -1,4 +1,4 @@
-// Reads the packed form of a table, which tables/src/pack.rs writes and describes.
+// Reads the packed form of a table, which tables/src/reader/pack.rs writes and describes.
 
 /**
  * @typedef {"text" | "number" | "boolean" | "date" | "datetime"} ColumnType

@@ -1,0 +1,102 @@
+//! The web worker around the reader.
+
+#[cfg(not(target_arch = "wasm32"))]
+fn main() {
+    eprintln!("This program runs as a web worker. To read a file here, use the `read` example.");
+}
+
+#[cfg(target_arch = "wasm32")]
+fn main() {
+    worker::start();
+}
+
+#[cfg(target_arch = "wasm32")]
+mod worker {
+    use std::cell::Cell;
+
+    use impromptu_tables::{Job, Outcome, Reply, refuse_size, run};
+    use js_sys::{Array, Uint8Array};
+    use wasm_bindgen::prelude::*;
+    use web_sys::{Blob, DedicatedWorkerGlobalScope, Event, FileReaderSync, MessageEvent};
+
+    /// The file is loaded in slices, so that JavaScript never holds a second copy of it.
+    const SLICE_BYTES: usize = 8 << 20;
+    /// The part of the progress bar that loading takes.
+    const LOADING: f64 = 0.1;
+
+    pub fn start() {
+        let on_message = Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| {
+            post(handle(&Array::from(&event.data())).unwrap_or_else(|outcome| outcome.into()));
+        });
+        scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
+
+        // Running out of memory traps, and so does a panic.
+        let on_error = Closure::<dyn Fn(Event)>::new(|event: Event| {
+            event.prevent_default();
+            post(
+                failed(
+                    "This file is damaged, or needs more memory than the browser gives. Try a smaller CSV.",
+                )
+                .into(),
+            );
+        });
+        scope()
+            .add_event_listener_with_callback("error", on_error.into_js_value().unchecked_ref())
+            .unwrap_throw();
+        post(Outcome::Ready.into());
+    }
+
+    fn handle(message: &Array) -> Result<Reply, Outcome> {
+        let job: Job = serde_json::from_str(&message.get(0).as_string().unwrap_or_default())
+            .map_err(|error| failed(&format!("The table reader did not understand its job: {error}.")))?;
+        let reported = Cell::new(0.0);
+        let progress = |fraction: f64| {
+            if fraction >= reported.get() + 0.01 {
+                reported.set(fraction);
+                post(Outcome::Progress { fraction }.into());
+            }
+        };
+        let file = match message.get(1).dyn_into::<Blob>() {
+            Ok(blob) => {
+                refuse_size(blob.size() as u64).map_or(Ok(()), Err)?;
+                load(&blob, &|done| progress(LOADING * done)).map_err(|_| {
+                    failed("The browser could not read this file. If it has changed, attach it again.")
+                })?
+            }
+            Err(_) => Vec::new(),
+        };
+        Ok(run(job, file, &|done| progress(LOADING + (1.0 - LOADING) * done)))
+    }
+
+    fn load(blob: &Blob, progress: &dyn Fn(f64)) -> Result<Vec<u8>, JsValue> {
+        let reader = FileReaderSync::new()?;
+        let mut file = vec![0; blob.size() as usize];
+        for (index, slice) in file.chunks_mut(SLICE_BYTES).enumerate() {
+            let start = (index * SLICE_BYTES) as f64;
+            let end = start + slice.len() as f64;
+            let buffer = reader.read_as_array_buffer(&blob.slice_with_f64_and_f64(start, end)?)?;
+            Uint8Array::new(&buffer).copy_to(slice);
+            progress(end / blob.size());
+        }
+        Ok(file)
+    }
+
+    fn post(reply: Reply) {
+        let message = Array::of1(&serde_json::to_string(&reply.outcome).unwrap_throw().into());
+        let transferred = Array::new();
+        if let Some(packed) = reply.packed {
+            let buffer = Uint8Array::from(packed.as_slice()).buffer();
+            message.push(&buffer);
+            transferred.push(&buffer);
+        }
+        scope().post_message_with_transfer(&message, &transferred).unwrap_throw();
+    }
+
+    fn failed(message: &str) -> Outcome {
+        Outcome::Failed { message: message.into() }
+    }
+
+    fn scope() -> DedicatedWorkerGlobalScope {
+        js_sys::global().unchecked_into()
+    }
+}

@@ -1,0 +1,206 @@
+//! A sheet's cells as text, stored by column so that typing a column reads memory in order.
+
+use std::ops::Range;
+
+use super::error::{Error, Result};
+use super::report::{Report, quoted};
+
+pub const MAX_COLUMNS: usize = 20_000;
+pub const MAX_CELLS: usize = 100_000_000;
+/// A workbook's cells can share one string, so the file's size does not bound this.
+pub const MAX_TEXT_BYTES: usize = 768 << 20;
+
+/// One column of text in one allocation. Rows past the last one set are empty.
+#[derive(Default, PartialEq)]
+pub struct Cells {
+    text: String,
+    ends: Vec<u32>,
+    /// Marks the cells that the file stores as numbers, whose point is therefore a decimal point.
+    stored_numbers: Vec<bool>,
+}
+
+impl Cells {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> &str {
+        self.ends.get(row).map_or("", |&end| &self.text[self.start(row)..end as usize])
+    }
+
+    #[inline]
+    fn start(&self, row: usize) -> usize {
+        row.checked_sub(1).map_or(0, |above| self.ends[above] as usize)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        let mut start = 0;
+        self.ends
+            .iter()
+            .map(move |&end| &self.text[std::mem::replace(&mut start, end as usize)..end as usize])
+    }
+
+    #[inline]
+    pub fn is_stored_number(&self, row: usize) -> bool {
+        self.stored_numbers.get(row) == Some(&true)
+    }
+
+    #[inline]
+    pub fn push(&mut self, cell: &str) {
+        self.text.push_str(cell);
+        self.ends.push(self.text.len() as u32);
+    }
+
+    fn resize(&mut self, rows: usize) {
+        self.ends.resize(rows, self.text.len() as u32);
+        self.text.truncate(self.start(rows));
+        self.stored_numbers.truncate(rows);
+    }
+
+    pub fn keep(&mut self, rows: Range<usize>) {
+        self.resize(rows.end);
+        let start = self.start(rows.start);
+        self.text.drain(..start);
+        self.ends.drain(..rows.start);
+        self.ends.iter_mut().for_each(|end| *end -= start as u32);
+        self.stored_numbers.drain(..rows.start.min(self.stored_numbers.len()));
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Cells {
+    fn from_iter<I: IntoIterator<Item = S>>(values: I) -> Self {
+        let mut cells = Self::default();
+        values.into_iter().for_each(|value| cells.push(value.as_ref()));
+        cells
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    /// As a spreadsheet would number it, counting empty rows.
+    pub number: u32,
+    /// How many fields it was written with, empty ones too. Zero where the format has no such count.
+    pub fields: u32,
+}
+
+/// What a file's sheets have taken of the limits that they share.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    cells: usize,
+    text_bytes: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Role {
+    #[default]
+    Attached,
+    /// A hidden sheet, or one of remarks beside real tables.
+    Aside,
+    /// Text in a tool call, whose caller knows every value already.
+    Inline,
+}
+
+#[derive(Default)]
+pub struct Grid {
+    pub name: String,
+    pub columns: Vec<Cells>,
+    pub rows: Vec<Row>,
+    /// The columns' names, when the format gives them apart from the rows.
+    pub names: Option<Vec<String>>,
+    /// Commas separate the fields, which makes a decimal comma unlikely.
+    pub is_comma_separated: bool,
+    pub role: Role,
+    pub report: Report,
+    usage: Usage,
+    is_row_filled: bool,
+}
+
+impl Grid {
+    pub fn new(name: &str, report: Report, earlier: &[Grid]) -> Self {
+        let usage = earlier.last().map_or_else(Usage::default, |grid| Usage {
+            cells: grid.usage.cells + grid.rows.len() * grid.columns.len(),
+            ..grid.usage
+        });
+        Self { name: name.into(), report, usage, ..Self::default() }
+    }
+
+    /// Sets a cell of the row being built, without the padding around it.
+    #[inline]
+    pub fn set(&mut self, column: usize, cell: &str) -> Result<()> {
+        let cell = trimmed(cell);
+        if cell.is_empty() {
+            return Ok(());
+        }
+        if column >= self.columns.len() {
+            self.widen(column + 1)?;
+        }
+        self.usage.text_bytes += cell.len();
+        if self.usage.text_bytes > MAX_TEXT_BYTES {
+            return Err(Error::TooMuchText);
+        }
+        let cells = &mut self.columns[column];
+        if cells.len() != self.rows.len() {
+            cells.resize(self.rows.len());
+        }
+        cells.push(cell);
+        self.is_row_filled = true;
+        Ok(())
+    }
+
+    /// Sets a cell that the file stores as a number, written as in JSON.
+    pub fn set_number(&mut self, column: usize, number: &str) -> Result<()> {
+        self.set(column, number)?;
+        let marks = &mut self.columns[column].stored_numbers;
+        marks.resize(self.rows.len(), false);
+        marks.push(true);
+        Ok(())
+    }
+
+    pub fn widen(&mut self, columns: usize) -> Result<()> {
+        if columns > MAX_COLUMNS {
+            return Err(Error::TooManyColumns);
+        }
+        self.columns.resize_with(columns.max(self.columns.len()), Cells::default);
+        self.check_cells()
+    }
+
+    /// Empty rows are dropped, except for named records, where each one counts.
+    pub fn end_row(&mut self, row: Row) -> Result<()> {
+        if std::mem::take(&mut self.is_row_filled) || self.names.is_some() {
+            self.rows.push(row);
+        }
+        self.check_cells()
+    }
+
+    fn check_cells(&self) -> Result<()> {
+        let cells = self.rows.len().saturating_mul(self.columns.len()).saturating_add(self.usage.cells);
+        if cells > MAX_CELLS { Err(Error::TooManyCells) } else { Ok(()) }
+    }
+
+    /// The cells of a row that are not empty, each with its column's index.
+    pub fn filled(&self, row: usize) -> impl Iterator<Item = (usize, &str)> {
+        self.columns.iter().map(move |cells| cells.get(row)).enumerate().filter(|(_, cell)| !cell.is_empty())
+    }
+
+    pub fn follows_gap(&self, row: usize) -> bool {
+        row > 0 && self.rows[row].number > self.rows[row - 1].number + 1
+    }
+
+    pub fn quote_row(&self, row: usize) -> String {
+        quoted(&self.filled(row).take(12).map(|(_, cell)| cell).collect::<Vec<_>>().join(", "))
+    }
+}
+
+#[inline]
+fn trimmed(cell: &str) -> &str {
+    let bytes = cell.as_bytes();
+    if bytes.first().is_some_and(u8::is_ascii_graphic) && bytes.last().is_some_and(u8::is_ascii_graphic) {
+        return cell;
+    }
+    cell.trim_matches(|character: char| character.is_whitespace() || matches!(character, '\0' | '\u{feff}'))
+}

@@ -1,0 +1,71 @@
+//! Bytes to text.
+
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+
+use super::error::{Error, Result};
+use super::report::{Report, option};
+
+/// The detector is slow, and learns nothing from ASCII, so it gets this much of the other lines.
+const SAMPLE_BYTES: usize = 128 * 1024;
+
+const ENCODINGS: [(&Encoding, &str); 12] = [
+    (encoding_rs::UTF_8, "Unicode"),
+    (encoding_rs::WINDOWS_1252, "Western European"),
+    (encoding_rs::MACINTOSH, "Western European, Mac"),
+    (encoding_rs::WINDOWS_1250, "Central European"),
+    (encoding_rs::WINDOWS_1251, "Cyrillic"),
+    (encoding_rs::WINDOWS_1253, "Greek"),
+    (encoding_rs::WINDOWS_1254, "Turkish"),
+    (encoding_rs::WINDOWS_1257, "Baltic"),
+    (encoding_rs::SHIFT_JIS, "Japanese"),
+    (encoding_rs::GBK, "Simplified Chinese"),
+    (encoding_rs::BIG5, "Traditional Chinese"),
+    (encoding_rs::EUC_KR, "Korean"),
+];
+
+pub fn decode<'a>(bytes: &'a [u8], report: &mut Report) -> Result<Cow<'a, str>> {
+    let is_declared = Encoding::for_bom(bytes).is_some() || Encoding::utf8_valid_up_to(bytes) == bytes.len();
+    let encoding = if is_declared { encoding_rs::UTF_8 } else { choose_encoding(bytes, report) };
+    // A byte-order mark overrides the encoding.
+    let (text, _, is_damaged) = encoding.decode(bytes);
+    let start = &text.as_bytes()[..text.len().min(4096)];
+    let controls = start.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25)).count();
+    if controls > 2 && controls * 16 > start.len() {
+        return Err(Error::NotText);
+    }
+    if is_damaged {
+        let line = text.lines().position(|line| line.contains('\u{fffd}')).unwrap_or(0) + 1;
+        report.note(format!("Some bytes are not valid text and show as \u{fffd}, first on line {line}."));
+    }
+    Ok(text)
+}
+
+fn choose_encoding(bytes: &[u8], report: &mut Report) -> &'static Encoding {
+    let lines = bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| !line.is_ascii());
+    let sample: Vec<u8> = lines.flatten().copied().take(SAMPLE_BYTES).collect();
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&sample, false);
+    let guess = detector.guess(None, Utf8Detection::Allow);
+
+    let unlisted = ENCODINGS.iter().all(|(encoding, _)| *encoding != guess).then_some((guess, "Detected"));
+    let options = ENCODINGS.into_iter().chain(unlisted).map(|(encoding, script)| {
+        option(encoding, encoding.name(), format!("{script} ({})", encoding.name()))
+    });
+    let question = "The file does not name its encoding. If letters look wrong, which is it?";
+    report.ask("encoding", question, options.collect(), Some(guess)).unwrap_or(guess)
+}
+
+/// The text inside a Markdown code fence, for a table copied from a chat.
+pub fn without_fence(text: &str) -> &str {
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+    let fenced = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    fenced.and_then(|inside| inside.split_once('\n')).map_or(text, |(_language, body)| body)
+}
+
+pub fn is_markup(text: &str) -> bool {
+    let start = text.trim_start().chars().take(9).collect::<String>().to_ascii_lowercase();
+    ["<!doctype", "<html", "<table", "<?xml"].iter().any(|tag| start.starts_with(tag))
+}
