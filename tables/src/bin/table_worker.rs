@@ -26,7 +26,7 @@ mod worker {
 
     pub fn start() {
         let on_message = Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| {
-            post(handle(&Array::from(&event.data())).unwrap_or_else(|outcome| outcome.into()));
+            post(handle(&Array::from(&event.data())).unwrap_or_else(Reply::from));
         });
         scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
 

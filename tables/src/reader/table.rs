@@ -180,7 +180,11 @@ fn distinct_names(given: &[String], report: &mut Report) -> Vec<String> {
             distinct = format!("{base}_{suffix}");
         }
         if distinct != base {
-            report.note(format!("Another column is also named {}, and is now {}.", quoted(&base), quoted(&distinct)));
+            report.note(format!(
+                "Another column is also named {}, and is now {}.",
+                quoted(&base),
+                quoted(&distinct)
+            ));
         }
         names.push(distinct);
     }

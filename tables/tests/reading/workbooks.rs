@@ -2,8 +2,8 @@ use std::io::{Cursor, Read, Write};
 
 use impromptu_tables::{Choices, Job, Outcome, run};
 use serde_json::json;
-use zip::{ZipArchive, ZipWriter};
 use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
 use crate::{assert_noted, assert_refused, sample, sheets, show};
 
