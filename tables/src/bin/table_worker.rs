@@ -84,8 +84,15 @@ mod worker {
     fn post(reply: Reply) {
         let message = Array::of1(&serde_json::to_string(&reply.outcome).unwrap_throw().into());
         let transferred = Array::new();
-        if let Some(packed) = reply.packed {
-            let buffer = Uint8Array::from(packed.as_slice()).buffer();
+        if let Some(pieces) = reply.packed {
+            let bytes = Uint8Array::new_with_length(pieces.iter().map(|piece| piece.len() as u32).sum());
+            let mut start = 0;
+            for piece in pieces {
+                let end = start + piece.len() as u32;
+                bytes.subarray(start, end).copy_from(&piece);
+                start = end;
+            }
+            let buffer = bytes.buffer();
             message.push(&buffer);
             transferred.push(&buffer);
         }

@@ -26,7 +26,11 @@ impl Values {
         // macOS stores an accent apart from its letter, so equal names would not compare equal.
         let is_mark =
             |c| matches!(c, '\u{300}'..='\u{36f}' | '\u{1160}'..='\u{11ff}' | '\u{3099}' | '\u{309a}');
-        if cells.text().is_ascii() || !cells.text().contains(is_mark) {
+        // Latin letters all have lower bytes than any mark.
+        if cells.text().is_ascii()
+            || cells.text().bytes().all(|byte| byte < 0xcc)
+            || !cells.text().contains(is_mark)
+        {
             return Self::Strings(Kind::Text, cells);
         }
         let composed = |cell| {
@@ -163,7 +167,7 @@ fn scan<'a>(cells: &'a Cells, mut read: impl FnMut(usize, &'a str) -> bool) -> R
 }
 
 fn numbers(cells: &Cells, decimal: Decimal) -> Result<Reading, Misfit> {
-    let mut values = Vec::new();
+    let mut values = Vec::with_capacity(cells.len());
     let (mut unit, mut has_bare, mut has_mark) = ("", false, false);
     let missing = scan(cells, |row, cell| {
         let number = if cells.is_stored_number(row) {
@@ -190,7 +194,7 @@ fn numbers(cells: &Cells, decimal: Decimal) -> Result<Reading, Misfit> {
 }
 
 fn dates(cells: &Cells, order: Order) -> Result<Reading, Misfit> {
-    let (mut values, mut iso) = (Cells::default(), String::new());
+    let (mut values, mut iso) = (Cells::with_capacity(cells.len(), cells.text().len()), String::new());
     let (mut has_short_years, mut depends_on_order) = (false, false);
     let missing = scan(cells, |_, cell| {
         iso.clear();

@@ -54,6 +54,9 @@ fn fill(grid: &mut Grid, fields: &mut Fields, progress: Progress) -> Result<()> 
     while let Some(row) = fields.next_row(|column, cell| grid.set(column, cell))? {
         grid.end_row(row)?;
         if fields.position - reported > PROGRESS_BYTES {
+            if reported == 0 {
+                grid.reserve(fields.text.len() as f64 / fields.position as f64);
+            }
             reported = fields.position;
             progress(reported as f64 / fields.text.len() as f64);
         }
@@ -61,7 +64,7 @@ fn fill(grid: &mut Grid, fields: &mut Fields, progress: Progress) -> Result<()> 
     Ok(())
 }
 
-/// Drives the CSV parser a field at a time. The parser accepts anything, so this is the place to notice
+/// Drives the CSV parser a quoted field at a time. The parser accepts anything, so this is the place to notice
 /// broken quotes, and to allow a space before an opening one.
 pub struct Fields<'a> {
     text: &'a str,
@@ -79,7 +82,6 @@ impl<'a> Fields<'a> {
     pub fn new(text: &'a str, separator: u8, quoting: Quoting) -> Self {
         let parser = ReaderBuilder::new()
             .delimiter(separator)
-            .quoting(quoting != Quoting::Off)
             .escape((quoting == Quoting::Backslash).then_some(b'\\'))
             .build();
         let unquoted = vec![0; 1024];
@@ -93,12 +95,16 @@ impl<'a> Fields<'a> {
         }
         let mut column = 0;
         loop {
-            let (raw, length, is_last) = self.next_field();
-            let cell = if raw.starts_with('"') && self.quoting != Quoting::Off {
-                self.unquote(raw, length, column)?
+            while self.text.as_bytes().get(self.position) == Some(&b' ') {
+                self.position += 1;
+            }
+            let is_quoted =
+                self.text.as_bytes().get(self.position) == Some(&b'"') && self.quoting != Quoting::Off;
+            let (cell, is_last) = if is_quoted {
+                let (raw, length, is_last) = self.quoted_field();
+                (self.unquote(raw, length, column)?, is_last)
             } else {
-                // Exports write ="00123" to keep a spreadsheet from dropping the zeros.
-                raw.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(raw)
+                self.plain_field()
             };
             take(column, cell)?;
             column += 1;
@@ -126,13 +132,22 @@ impl<'a> Fields<'a> {
         start < bytes.len()
     }
 
-    /// The field as written, its length in `self.unquoted`, and whether it ends its row.
+    /// A field without quotes, and whether it ends its row. Finding its end takes no parser, and is
+    /// several times faster without one.
     #[inline]
-    fn next_field(&mut self) -> (&'a str, usize, bool) {
+    fn plain_field(&mut self) -> (&'a str, bool) {
+        let rest = &self.text[self.position..];
+        let length = field_length(rest.as_bytes(), self.separator);
+        self.position = (self.position + length + 1).min(self.text.len());
+        let raw = &rest[..length];
+        // Exports write ="00123" to keep a spreadsheet from dropping the zeros.
+        let code = raw.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
+        (code.unwrap_or(raw), rest.as_bytes().get(length) != Some(&self.separator))
+    }
+
+    /// The field as written, its length in `self.unquoted`, and whether it ends its row.
+    fn quoted_field(&mut self) -> (&'a str, usize, bool) {
         let bytes = self.text.as_bytes();
-        while bytes.get(self.position) == Some(&b' ') {
-            self.position += 1;
-        }
         let (start, mut length) = (self.position, 0);
         loop {
             let (result, read, written) =
@@ -174,4 +189,24 @@ impl<'a> Fields<'a> {
         // Something like `"Big" Joe`, which is best kept as it was typed.
         Ok(written)
     }
+}
+
+/// The bytes before the next separator or line break, looking at eight at a time.
+#[inline]
+fn field_length(bytes: &[u8], separator: u8) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let (words, tail) = bytes.as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        // Only a zero byte borrows, so the lowest top bit that this sets is at the first match.
+        let find = |byte: u8| {
+            let difference = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+            difference.wrapping_sub(ONES) & !difference & (ONES << 7)
+        };
+        let found = find(separator) | find(b'\n') | find(b'\r');
+        if found != 0 {
+            return index * 8 + found.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8
+        + tail.iter().take_while(|&&byte| byte != separator && !matches!(byte, b'\n' | b'\r')).count()
 }

@@ -20,6 +20,14 @@ pub struct Cells {
 }
 
 impl Cells {
+    pub fn with_capacity(rows: usize, text_bytes: usize) -> Self {
+        Self { text: String::with_capacity(text_bytes), ends: Vec::with_capacity(rows), ..Self::default() }
+    }
+
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -130,7 +138,8 @@ impl Grid {
     }
 
     /// Sets a cell of the row being built, without the padding around it.
-    #[inline]
+    #[expect(clippy::inline_always, reason = "runs for every cell of a file")]
+    #[inline(always)]
     pub fn set(&mut self, column: usize, cell: &str) -> Result<()> {
         let cell = trimmed(cell);
         if cell.is_empty() {
@@ -167,6 +176,19 @@ impl Grid {
         }
         self.columns.resize_with(columns.max(self.columns.len()), Cells::default);
         self.check_cells()
+    }
+
+    /// Makes room for the grid to grow to about `factor` times its size, which saves copying it as it does.
+    pub fn reserve(&mut self, factor: f64) {
+        let more = |length: usize| (length as f64 * factor * 1.05) as usize - length;
+        if more(self.rows.len()).saturating_mul(self.columns.len()) > MAX_CELLS {
+            return;
+        }
+        self.rows.reserve_exact(more(self.rows.len()));
+        for cells in &mut self.columns {
+            cells.text.reserve_exact(more(cells.text.len()));
+            cells.ends.reserve_exact(more(cells.ends.len()));
+        }
     }
 
     /// Empty rows are dropped, except for named records, where each one counts.

@@ -40,8 +40,8 @@ const SPLITTING: f64 = 0.7;
 
 pub struct Reply {
     pub outcome: Outcome,
-    /// The table, when the outcome is [`Outcome::Packed`].
-    pub packed: Option<Vec<u8>>,
+    /// The table in pieces to be joined, when the outcome is [`Outcome::Packed`].
+    pub packed: Option<Vec<Vec<u8>>>,
 }
 
 impl From<Outcome> for Reply {

@@ -144,6 +144,9 @@ fn unsigned(text: &[u8], decimal: Decimal, shift: i32) -> Option<f64> {
         // Both sides are exact, so the quotient is correctly rounded.
         return Some(mantissa as f64 / POWERS_OF_TEN[scale.unsigned_abs() as usize]);
     }
+    if decimal == Decimal::Point && whole == lead && shift == 0 {
+        return str::from_utf8(text).ok()?.parse().ok().filter(|value: &f64| value.is_finite());
+    }
     let digits = text[..text.len() - rest.len()].iter().filter(|byte| byte.is_ascii_digit());
     let digits: String = digits.map(|&digit| char::from(digit)).collect();
     format!("{digits}e{scale}").parse().ok().filter(|value: &f64| value.is_finite())

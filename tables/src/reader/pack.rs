@@ -12,44 +12,48 @@
 use serde_json::json;
 
 use super::column::Values;
+use super::grid::Cells;
 use super::table::Table;
 
-pub fn pack(table: Table) -> Vec<u8> {
-    let size = |(name, values): &(String, Values)| {
-        let data = match values {
-            Values::Numbers(numbers) => 8 * numbers.len(),
-            Values::Booleans(flags) => flags.len(),
-            Values::Strings(_, cells) => 4 * cells.len() + cells.text().len(),
-        };
-        data + 6 * name.len() + 128
-    };
-    // Growing a buffer this large would copy it.
-    let mut bytes = Vec::with_capacity(table.columns.iter().map(size).sum::<usize>() + 128);
+/// In pieces, to be joined by whoever owns the final buffer. Each column is freed or reused as it is packed.
+pub fn pack(table: Table) -> Vec<Vec<u8>> {
+    let mut pieces: Vec<Vec<u8>> = Vec::new();
     let mut columns = Vec::new();
+    let mut at = 0;
     for (name, values) in table.columns {
-        bytes.resize(bytes.len().next_multiple_of(8), 0);
-        let (at, mut text_bytes) = (bytes.len(), 0);
-        match &values {
-            Values::Numbers(numbers) => bytes.extend(numbers.iter().flat_map(|number| number.to_le_bytes())),
-            Values::Booleans(flags) => bytes.extend(flags.iter().map(|flag| flag.map_or(2, u8::from))),
-            Values::Strings(_, cells) => {
-                let is_ascii = cells.text().is_ascii();
-                let mut bound = 0u32;
-                bytes.extend(bound.to_le_bytes());
-                for cell in cells.iter() {
-                    bound += if is_ascii { cell.len() } else { utf16_length(cell) } as u32;
-                    bytes.extend(bound.to_le_bytes());
-                }
-                bytes.extend(cells.text().as_bytes());
-                text_bytes = cells.text().len();
+        let kind = values.kind();
+        let (data, text) = match values {
+            Values::Numbers(numbers) => {
+                (little_endian(numbers.into_iter().map(f64::to_le_bytes)), String::new())
             }
-        }
-        columns.push(json!({ "name": name, "type": values.kind(), "at": at, "textBytes": text_bytes }));
+            Values::Booleans(flags) => {
+                (flags.iter().map(|flag| flag.map_or(2, u8::from)).collect(), String::new())
+            }
+            Values::Strings(_, cells) => (bounds(&cells), cells.into_text()),
+        };
+        columns.push(json!({ "name": name, "type": kind, "at": at, "textBytes": text.len() }));
+        let end = at + data.len() + text.len();
+        at = end.next_multiple_of(8);
+        pieces.extend([data, text.into_bytes(), vec![0; at - end]]);
     }
     let trailer = json!({ "rowCount": table.row_count, "columns": columns }).to_string();
-    bytes.extend(trailer.as_bytes());
-    bytes.extend((trailer.len() as u32).to_le_bytes());
-    bytes
+    let length = (trailer.len() as u32).to_le_bytes();
+    pieces.extend([trailer.into_bytes(), length.into()]);
+    pieces
+}
+
+fn little_endian<const N: usize>(values: impl Iterator<Item = [u8; N]>) -> Vec<u8> {
+    values.collect::<Vec<_>>().into_flattened()
+}
+
+fn bounds(cells: &Cells) -> Vec<u8> {
+    let is_ascii = cells.text().is_ascii();
+    let mut end = 0;
+    let ends = cells.iter().map(|cell| {
+        end += if is_ascii { cell.len() } else { utf16_length(cell) } as u32;
+        end
+    });
+    little_endian(std::iter::once(0).chain(ends).map(u32::to_le_bytes))
 }
 
 /// One unit for each character's first byte, and another where that byte starts four.

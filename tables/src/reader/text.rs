@@ -27,10 +27,12 @@ const ENCODINGS: [(&Encoding, &str); 12] = [
 ];
 
 pub fn decode<'a>(bytes: &'a [u8], report: &mut Report) -> Result<Cow<'a, str>> {
-    let is_declared = Encoding::for_bom(bytes).is_some() || Encoding::utf8_valid_up_to(bytes) == bytes.len();
-    let encoding = if is_declared { encoding_rs::UTF_8 } else { choose_encoding(bytes, report) };
-    // A byte-order mark overrides the encoding.
-    let (text, _, is_damaged) = encoding.decode(bytes);
+    let (text, is_damaged): (Cow<str>, _) = if let Ok(text) = str::from_utf8(bytes) {
+        (text.trim_start_matches('\u{feff}').into(), false)
+    } else {
+        let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+        marked.unwrap_or_else(|| choose_encoding(bytes, report)).decode_with_bom_removal(bytes)
+    };
     let start = &text.as_bytes()[..text.len().min(4096)];
     let controls = start.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25)).count();
     if controls > 2 && controls * 16 > start.len() {

@@ -82,7 +82,7 @@ fn every_format_gives_the_same_table() {
 #[test]
 fn packs_what_the_runtime_unpacks() {
     let job = Job::Pack { name: "mixed.csv".into(), choices: Choices::new(), sheet: None };
-    let packed = run(job, sample("mixed.csv"), &|_| {}).packed.unwrap();
+    let packed = run(job, sample("mixed.csv"), &|_| {}).packed.unwrap().concat();
     if std::env::var_os("UPDATE_SAMPLES").is_some() {
         std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/mixed.packed"), &packed).unwrap();
     }
