@@ -8,7 +8,7 @@ import globals from "globals";
 const PUBLIC = fileURLToPath(new URL("../public", import.meta.url));
 const PLACEHOLDERS = ["{{title}}", "{{source}}", "{{data}}"];
 const GLOBAL_HELPERS =
-  "setTimeout clearTimeout queueMicrotask performance reportError structuredClone getComputedStyle".split(
+  "fetch setTimeout clearTimeout queueMicrotask performance reportError structuredClone getComputedStyle".split(
     " ",
   );
 

@@ -24,7 +24,8 @@ export function enforcePolicy(origins) {
     `media-src ${sources}`,
     `connect-src ${sources} ${sockets}`,
     "worker-src blob: data:",
-    "frame-src 'none'",
+    // Firefox takes a download for a navigation. A blob: document inherits this policy and the sandbox.
+    "frame-src blob:",
     "form-action 'none'",
   ].join("; ");
   document.head.append(meta);

@@ -1,4 +1,5 @@
 // Tells the shell which hosts the app reached for, so that it can offer to allow them.
+import { OWN_ORIGIN } from "./address.js";
 import { listen } from "./listen.js";
 import { send, shortText } from "./port.js";
 
@@ -15,7 +16,8 @@ export function watchBlocked() {
   listen("securitypolicyviolation", ({ blockedURI, effectiveDirective }) => {
     // A host's sockets are granted with the host.
     const url = URL.parse(blockedURI.replace(/^ws/, "http"));
-    if (!url?.protocol.startsWith("http") || !GRANTABLE.test(effectiveDirective)) return;
+    if (!url?.protocol.startsWith("http") || url.origin === OWN_ORIGIN || !GRANTABLE.test(effectiveDirective))
+      return;
     const script = effectiveDirective.startsWith("script");
     blocked.any = true;
     blocked.script ||= script;

@@ -1,9 +1,9 @@
 // A session history of the app's own, so that its Back never moves the shell.
 // Of an address, a frame like this one can change only the hash.
+import { OWN_ORIGIN, PAGE } from "./address.js";
 import { listen } from "./listen.js";
 import { reportView } from "./view.js";
 
-const PAGE = "about:srcdoc";
 const MAX_ENTRIES = 200;
 
 const replaceNative = window.history.replaceState.bind(window.history);
@@ -52,7 +52,7 @@ export function goToAnchor(hash) {
  * @param {string | URL | null | undefined} url
  */
 function entryFor(state, url) {
-  const hash = url === undefined || url === null ? location.hash : new URL(url, "https://app.invalid").hash;
+  const hash = url === undefined || url === null ? location.hash : new URL(url, OWN_ORIGIN).hash;
   return { state: structuredClone(state ?? null), hash };
 }
 

@@ -1,4 +1,5 @@
 // Links, downloads and `window.open`. A real navigation would destroy the app.
+import { OWN_ORIGIN, PAGE } from "./address.js";
 import { allowance } from "./effects.js";
 import { goToAnchor } from "./history.js";
 import { beforeDefault, listen } from "./listen.js";
@@ -37,13 +38,13 @@ export function installLinks() {
  * @param {string} address
  */
 export function follow(address) {
-  const local = address.replace(/^about:srcdoc/, "");
+  const local = withoutPrefix(withoutPrefix(address, PAGE), OWN_ORIGIN);
   if (local.startsWith("#")) {
     goToAnchor(local);
   } else if (isOwnFile(address)) {
-    Object.assign(document.createElement("a"), { href: address, download: "" }).click();
+    download(address, "");
   } else if (local && mayOpen()) {
-    send({ type: "open", url: URL.parse(address.replace(/^\/\//, "https://"))?.href ?? address });
+    send({ type: "open", url: URL.parse(local.replace(/^\/\//, "https://"))?.href ?? local });
   }
 }
 
@@ -56,14 +57,36 @@ function watchClick(event) {
   if (link instanceof HTMLElement && link.isContentEditable) return;
   beforeDefault(event, () => {
     const address = (link.getAttribute("href") ?? link.getAttribute("xlink:href") ?? "").trim();
-    if (/^javascript:/i.test(address)) return;
-    if (isOwnFile(address) && link.hasAttribute("download")) {
-      if (!mayDownload()) cancel(event, link);
-    } else {
-      cancel(event, link);
-      follow(address);
-    }
+    const name = link.getAttribute("download");
+    if (name !== null && address.startsWith("blob:") && mayDownload()) return;
+    cancel(event, link);
+    if (/^javascript:/i.test(address)) runLink(address);
+    else if (name !== null && /^data:/i.test(address)) download(address, name);
+    else if (name === null || !isOwnFile(address)) follow(address);
   });
+}
+
+/**
+ * @param {string} address
+ * @param {string} name
+ */
+async function download(address, name) {
+  const save = (/** @type {string} */ href) =>
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+  if (address.startsWith("blob:")) return save(address);
+  // Firefox takes the download of a data: address for a navigation, and the policy refuses it.
+  const url = URL.createObjectURL(await (await fetch(address)).blob());
+  save(url);
+  URL.revokeObjectURL(url);
+}
+
+/**
+ * Firefox does not follow a javascript: link here, and Chromium would replace the app with its result.
+ * @param {string} address
+ */
+function runLink(address) {
+  const code = address.replace(/^javascript:/i, "").replace(/(%[0-7][\da-f])+/gi, decodeURIComponent);
+  setTimeout(code);
 }
 
 /**
@@ -82,4 +105,12 @@ function cancel(event, link) {
 /** @param {string} address */
 function isOwnFile(address) {
   return /^(blob|data):/i.test(address);
+}
+
+/**
+ * @param {string} address
+ * @param {string} prefix
+ */
+function withoutPrefix(address, prefix) {
+  return address.startsWith(prefix) ? address.slice(prefix.length) : address;
 }

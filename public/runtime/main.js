@@ -1,5 +1,6 @@
 // The first script in an app's frame. It waits for its port, then does what the shell says (`src/bridge.rs`).
 import { removeUnusableFeatures } from "./absent.js";
+import { mendUrlBases } from "./address.js";
 import { installAgui, setFiles } from "./agui.js";
 import { watchBlocked } from "./blocked.js";
 import { answer } from "./calls.js";
@@ -35,6 +36,7 @@ const handlers = {
     watchErrors();
     watchLoading();
     removeUnusableFeatures();
+    mendUrlBases();
     setTrial(trial);
     guardEffects();
     installStorage("local", data.local);

@@ -1,4 +1,5 @@
 // The app's document: opened once, then only appended to.
+import { PAGE } from "./address.js";
 import { listen, listenAgain } from "./listen.js";
 
 const native = {
@@ -13,7 +14,7 @@ let streaming = true;
 export function openDocument(baseCss) {
   native.open();
   // Without this base, `#anchor` would resolve against the wrapper's address.
-  native.write('<!doctype html><base href="about:srcdoc">');
+  native.write(`<!doctype html><base href="${PAGE}">`);
   if (baseCss) {
     const style = document.createElement("style");
     style.textContent = baseCss;

@@ -1,6 +1,5 @@
 // Ordinary HTML: links, history, forms, dialogs, downloads and the rest.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { inEachBrowser, sleep, until } from "./runtime-support.js";
 
@@ -76,6 +75,26 @@ inEachBrowser((stage, { chromiumOnly }) => {
     );
   });
 
+  test("addresses resolve against the page's own, and javascript: links run", async () => {
+    await stage.run(`<a href="javascript:agui.toast('50%%20off'), 'text'">x</a>`);
+    await stage.click("a");
+    assert.equal((await stage.next("toast")).message, "50% off");
+    const parts = await stage.evaluate(() => {
+      window.open(new URL("/about?a=1", location.href));
+      return [new URL("x:y", location.origin).protocol, new URL(location.href) instanceof URL];
+    });
+    assert.deepEqual(parts, ["x:", true]);
+    assert.equal((await stage.next("open")).url, "/about?a=1");
+    await assertUnharmed();
+  });
+
+  test("a data: address downloads", async () => {
+    await stage.run(`<a download="note.txt" href="data:text/plain,wool">x</a>`);
+    await stage.click("a");
+    assert.equal(await until(() => stage.downloaded()["note.txt"]), "wool");
+    await assertUnharmed();
+  });
+
   test("forms submit to their handlers and never destroy the app", async () => {
     await stage.run(`<form onsubmit="window.prevented = event.defaultPrevented"><button id="a">a</button></form>
       <form method="post" action="/save"><button id="b">b</button></form>
@@ -105,34 +124,39 @@ inEachBrowser((stage, { chromiumOnly }) => {
     );
   });
 
-  test(
-    "a detached link downloads a Blob that is revoked at once, but not in a flood",
-    chromiumOnly,
-    async () => {
-      const downloads = await collect("download");
-      await stage.run(`${SAVE}<button onclick="save('a.csv'); save('b.csv', dispatch)">x</button>`);
-      await stage.click("button");
-      await until(() => downloads.length === 2);
-      assert.deepEqual(downloads.map((download) => download.suggestedFilename()).sort(), ["a.csv", "b.csv"]);
-      assert.equal(readFileSync(await downloads[0].path(), "utf8"), "a,b");
-      await stage.evaluate(`async () => {
-      for (let i = 0; i < 15; i++) { save("c.csv", i % 2 ? dispatch : undefined); await new Promise((r) => setTimeout(r, 120)); }
+  test("a detached link downloads a Blob that is revoked at once, but not in a flood", async () => {
+    const count = () => Object.keys(stage.downloaded()).length;
+    await stage.run(`${SAVE}<button onclick="save('a.csv'); save('b.csv', dispatch)">x</button>`);
+    await stage.click("button");
+    await until(() => stage.downloaded()["a.csv"] === "a,b" && stage.downloaded()["b.csv"] === "a,b");
+    await stage.evaluate(`async () => {
+      for (let i = 0; i < 15; i++) {
+        save(i + ".csv", i % 2 ? dispatch : undefined);
+        await new Promise((resolve) => setTimeout(resolve, 120));
+      }
     }`);
-      await until(() => downloads.length >= 10);
-      await assertUnharmed();
-      assert.equal(downloads.length, 10);
-    },
-  );
+    await until(() => count() >= 10);
+    await assertUnharmed();
+    assert.equal(count(), 10);
+  });
 
-  test("a version on trial has no effects until it is committed or used", chromiumOnly, async () => {
-    const effects = [await collect("dialog", (dialog) => dialog.accept()), await collect("download")];
+  test("a version on trial has no effects until it is committed or used", async () => {
+    const dialogs = await collect("dialog", (dialog) => dialog.accept());
     const page = `${SAVE}<label for="box">x</label><input type="checkbox" id="box"><script>
       document.querySelector("label").click(); alert("Hello"); print(); save("a"); save("b", dispatch); window.open("/x");
       const copied = navigator.clipboard.writeText("x").then(() => "ignored")</script>`;
     await stage.run(page, { trial: true });
     assert.equal(await stage.evaluate("() => copied"), "ignored");
     await assertUnharmed();
-    assert.deepEqual([...effects.flat(), ...(await stage.all("dialog")), ...(await stage.all("open"))], []);
+    assert.deepEqual(
+      [
+        ...dialogs,
+        ...Object.keys(stage.downloaded()),
+        ...(await stage.all("dialog")),
+        ...(await stage.all("open")),
+      ],
+      [],
+    );
     await stage.send({ type: "commit" });
     assert.equal(await stage.evaluate(() => confirm("Now?")), true);
     await stage.run(page, { trial: true });

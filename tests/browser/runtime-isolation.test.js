@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { createSocket } from "node:dgram";
 import { test } from "node:test";
-import { inEachBrowser, serve, sleep } from "./runtime-support.js";
+import { inEachBrowser, serve, sleep, until } from "./runtime-support.js";
 
 /** A second server, which counts what reaches it. */
 async function witness(t) {
@@ -20,7 +20,8 @@ async function witness(t) {
     const key = `${request.headers["sec-websocket-key"]}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`;
     const accept = createHash("sha1").update(key).digest("base64");
     socket.on("error", () => {});
-    socket.end(
+    t.after(() => socket.destroy());
+    socket.write(
       `HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`,
     );
   });
@@ -66,6 +67,33 @@ inEachBrowser((stage, { chromiumOnly, name }) => {
     if (name === "Chromium") assert.equal(seen.connections, 0);
   });
 
+  test("a document that the app makes is held as the app is", async (t) => {
+    const { seen, origin } = await witness(t);
+    const page = `<link rel="preconnect" href="${origin}"><img src="${origin}/a"><script>
+      fetch("${origin}/b").catch(() => {}).then(() => {
+        top.postMessage(window.origin, "*");
+        location = "${origin}/c";
+      })</script>`;
+    await stage.run("<iframe></iframe>");
+    await stage.page.evaluate(() =>
+      addEventListener("message", ({ data }) => window.messages.push({ type: "origin", data })),
+    );
+    await stage.evaluate((page) => {
+      const url = URL.createObjectURL(new Blob([page], { type: "text/html" }));
+      document.querySelector("iframe").src = url;
+      setTimeout(() => (location = url), 500);
+    }, page);
+    await stage.next("navigated");
+    await until(async () => (await stage.received("origin")).length === 2);
+    await sleep(300);
+    assert.deepEqual(
+      (await stage.received("origin")).map(({ data }) => data),
+      ["null", "null"],
+    );
+    assert.deepEqual(seen.requests, []);
+    if (name === "Chromium") assert.equal(seen.connections, 0);
+  });
+
   test("WebRTC is absent", async () => {
     await stage.run("x");
     assert.deepEqual(
@@ -74,23 +102,19 @@ inEachBrowser((stage, { chromiumOnly, name }) => {
     );
   });
 
-  test(
-    "the service worker's header stops WebRTC in a nested frame, and preconnects",
-    chromiumOnly,
-    async (t) => {
-      const { seen, origin, stun } = await witness(t);
-      const dial = `const peer = new RTCPeerConnection({ iceServers: [{ urls: '${stun}' }] });
-      peer.createDataChannel('x'); peer.setLocalDescription()`;
-      await stage.run(
-        `<link rel="preconnect" href="${origin}"><iframe srcdoc="&lt;script>${dial}&lt;/script>"></iframe>`,
-      );
-      await sleep(1000);
-      assert.deepEqual(seen, { requests: [], connections: 0, packets: 0 });
-      // The same code is heard from a page without the header.
-      await stage.page.evaluate(dial);
-      while (seen.packets === 0) await sleep(20, null, { signal: t.signal });
-    },
-  );
+  test("the service worker's header stops WebRTC and preconnects", chromiumOnly, async (t) => {
+    const { seen, origin, stun } = await witness(t);
+    const dial = `const peer = new RTCPeerConnection({ iceServers: [{ urls: "${stun}" }] });
+      peer.createDataChannel("x"); peer.setLocalDescription()`;
+    await stage.run(`<link rel="preconnect" href="${origin}">x`);
+    // The wrapper still has the constructor, and the app inherits its header.
+    await stage.page.evaluate((dial) => window.frames[0].eval(dial), dial);
+    await sleep(1000);
+    assert.deepEqual(seen, { requests: [], connections: 0, packets: 0 });
+    // The same code is heard from a page without the header.
+    await stage.page.evaluate(dial);
+    await until(() => seen.packets > 0);
+  });
 
   test("a granted origin loads, and others still do not", async (t) => {
     const [granted, other] = [await witness(t), await witness(t)];

@@ -1,6 +1,6 @@
 // Plays the shell for the stage's JavaScript, in Chromium and, where it is installed, in Firefox.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -38,9 +38,16 @@ const EVALUATOR = `<script>agui.onEvent(async ({ type, id, code }) => {
   try { agui.finalResult({ id, result: await (0, eval)(code) }); } catch (error) { agui.finalResult({ id, thrown: String(error) }); }
 })</script>`;
 
-export function buildAssets() {
+function temporaryDirectory() {
   const directory = mkdtempSync(join(tmpdir(), "impromptu-stage-"));
   process.on("exit", () => rmSync(directory, { recursive: true }));
+  return directory;
+}
+
+const DOWNLOADS = temporaryDirectory();
+
+export function buildAssets() {
+  const directory = temporaryDirectory();
   execFileSync(process.execPath, [
     fileURLToPath(new URL("../../scripts/assets.js", import.meta.url)),
     directory,
@@ -73,7 +80,12 @@ export function launch(name) {
     return puppeteer.launch({
       browser: "firefox",
       executablePath: FIREFOX,
-      extraPrefsFirefox: { "network.dns.disabled": true },
+      extraPrefsFirefox: {
+        "network.dns.disabled": true,
+        "browser.download.dir": DOWNLOADS,
+        "browser.download.folderList": 2,
+        "browser.download.alwaysOpenPanel": false,
+      },
     });
   }
   const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"];
@@ -114,6 +126,9 @@ export class Stage {
   async openPage() {
     if (this.page) return this.page;
     this.page = await this.browser.newPage();
+    this.page.on("download", (download) =>
+      download.saveAs(join(DOWNLOADS, download.suggestedFilename())).catch(() => {}),
+    );
     await this.page.goto(`${this.site.origin}/site/`);
     await this.page.evaluate(async () => void (await window.controlled));
     return this.page;
@@ -122,6 +137,13 @@ export class Stage {
   async closePage() {
     await this.page?.close();
     this.page = undefined;
+    for (const name of readdirSync(DOWNLOADS)) rmSync(join(DOWNLOADS, name), { force: true });
+  }
+
+  /** The text of each downloaded file, by name. */
+  downloaded() {
+    const names = readdirSync(DOWNLOADS).filter((name) => !name.endsWith(".part"));
+    return Object.fromEntries(names.map((name) => [name, readFileSync(join(DOWNLOADS, name), "utf8")]));
   }
 
   async boot({ allow = "", data, view, ...boot } = {}) {
