@@ -31,11 +31,17 @@ pub struct Transcript {
 
 pub enum Streamed<'a> {
     Text(&'a str),
+    Thinking,
     /// The reply begins again.
     Restart,
 }
 
 impl Model {
+    /// How many requests may run at once. A server on this machine usually answers one at a time.
+    pub fn concurrency(&self) -> usize {
+        self.provider.concurrency.unwrap_or(if self.endpoint.is_loopback() { 1 } else { 5 }).clamp(1, 5)
+    }
+
     pub fn request(&self, role: Role, system: String, messages: Vec<Message>) -> Request {
         Request {
             model: self.provider.model_for(role).to_owned(),
@@ -64,6 +70,7 @@ impl Model {
                 stream(Streamed::Text(text));
             }
             Progress::Reasoning(_) => {
+                stream(Streamed::Thinking);
                 if meter.first_token() && matches!(role, Role::Generator | Role::Editor) {
                     self.observer.narrate("Thinking it through".to_owned());
                 }

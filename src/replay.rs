@@ -33,7 +33,7 @@ pub fn examples() -> Vec<Example> {
 
 #[derive(Deserialize)]
 struct Recording {
-    /// For each role, in turn: text, or a list of `{name, arguments}` tool calls.
+    /// For each role, or each `Part: <id>`, in turn: text, or a list of `{name, arguments}` tool calls.
     replies: BTreeMap<String, VecDeque<Value>>,
     /// What a web service answers, by a piece of its address.
     #[serde(default)]
@@ -65,14 +65,17 @@ impl Replay {
         }
         let body: Value = serde_json::from_str(request.body.as_ref()?).ok()?;
         let role = body["messages"][0]["content"].as_str()?.lines().next()?.trim_start_matches("# ");
-        let (deltas, finish): (Vec<_>, _) = match recording.replies.get_mut(role)?.pop_front()? {
-            Value::Array(calls) => (calls.iter().enumerate().map(tool_delta).collect(), "tool_calls"),
-            text => {
-                let characters: Vec<_> = text.as_str()?.chars().collect();
-                let pieces = characters.chunks(PIECE_CHARACTERS).map(String::from_iter);
-                (pieces.map(|piece| json!({"content": piece})).collect(), "stop")
-            }
-        };
+        let asked = body["messages"][1]["content"].as_str().unwrap_or_default();
+        let part = asked.lines().last().filter(|line| line.starts_with("Part: "));
+        let (deltas, finish): (Vec<_>, _) =
+            match recording.replies.get_mut(part.unwrap_or(role))?.pop_front()? {
+                Value::Array(calls) => (calls.iter().enumerate().map(tool_delta).collect(), "tool_calls"),
+                text => {
+                    let characters: Vec<_> = text.as_str()?.chars().collect();
+                    let pieces = characters.chunks(PIECE_CHARACTERS).map(String::from_iter);
+                    (pieces.map(|piece| json!({"content": piece})).collect(), "stop")
+                }
+            };
         let choices = deltas
             .into_iter()
             .map(|delta| json!({"delta": delta}))

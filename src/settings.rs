@@ -32,6 +32,9 @@ pub struct Provider {
     pub model: String,
     #[serde(default)]
     pub roles: BTreeMap<Role, RoleChoice>,
+    /// How many parts may be drawn at once.
+    #[serde(default)]
+    pub concurrency: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -87,7 +90,13 @@ impl Role {
 
 impl Provider {
     pub fn new(protocol: Protocol, base_url: &str, model: &str) -> Self {
-        Self { protocol, base_url: base_url.to_owned(), model: model.to_owned(), roles: BTreeMap::new() }
+        Self {
+            protocol,
+            base_url: base_url.to_owned(),
+            model: model.to_owned(),
+            roles: BTreeMap::new(),
+            concurrency: None,
+        }
     }
 
     pub fn from_preset(preset: &Preset) -> Self {

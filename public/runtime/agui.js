@@ -5,6 +5,7 @@ import { flush, send, shortText } from "./port.js";
 import { getState, loadState, onEvent, setState } from "./state.js";
 import { unpackTable } from "./table.js";
 import { perSecond } from "./throttle.js";
+import { within } from "./within.js";
 
 const mayLog = perSecond(30);
 const mayToast = perSecond(5);
@@ -19,6 +20,7 @@ const agui = {
   setState,
   onEvent,
   onTaskUpdate: onEvent,
+  within,
   /** @type {(name: string, params?: unknown) => Promise<unknown>} */
   callTool: (name, params) => ask("callTool", { name, params: params ?? {} }),
   /** @param {string} query */

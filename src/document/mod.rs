@@ -6,6 +6,7 @@ pub mod link;
 pub mod markup;
 pub mod mask;
 pub mod package;
+pub mod part;
 pub mod patch;
 pub mod reply;
 pub mod shelf;

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::{Base, Checkpoint, Context, Draft, Drawing, Finished, Outcome, check, prompts, research};
+use super::{Base, Checkpoint, Context, Draft, Drawing, Finished, Outcome, check, parts, prompts, research};
 use crate::design::{Brief, base_stylesheet};
 use crate::document::reply::{Outcome as Read, without_thinking};
 use crate::llm::FailureKind;
@@ -57,6 +57,7 @@ async fn direct(context: &Context<'_>) -> Result<Brief, String> {
     let task = &context.ask.text;
     let mut text = String::new();
     let mut stream = |streamed: Streamed| match streamed {
+        Streamed::Thinking => {}
         Streamed::Restart => text.clear(),
         Streamed::Text(more) => {
             text += more;
@@ -76,14 +77,18 @@ async fn direct(context: &Context<'_>) -> Result<Brief, String> {
 
 async fn draw(context: &Context<'_>, mut draft: Draft, base: Option<&Base>) -> Result<Outcome, String> {
     context.narrate(format!("Drawing {}", draft.app.brief.title));
-    let research = RefCell::new(draft.research.clone());
-    let mut drawing = Drawing::new(context, &draft.app, &research);
-    let request = prompts::generator(context, &draft, base);
-    context.model.call(Role::Generator, &request, &mut |streamed| drawing.take(&streamed)).await?;
-    draft.html = match drawing.finish() {
-        Read::Page { html } => html,
-        Read::Prose(text) => return answer(&text),
-        Read::Unfinished => return Err(UNFINISHED.to_owned()),
+    draft.html = if draft.app.brief.parts.len() > 1 && context.model.concurrency() > 1 {
+        parts::draw(context, &draft, base).await?
+    } else {
+        let research = RefCell::new(draft.research.clone());
+        let mut drawing = Drawing::new(context, &draft.app, &research);
+        let request = prompts::generator(context, &draft, base, None);
+        context.model.call(Role::Generator, &request, &mut |streamed| drawing.take(&streamed)).await?;
+        match drawing.finish() {
+            Read::Page { html } => html,
+            Read::Prose(text) => return answer(&text),
+            Read::Unfinished => return Err(UNFINISHED.to_owned()),
+        }
     };
     if base.is_some() {
         return check::settle(context, draft, check::Stakes::Change).await;

@@ -48,7 +48,7 @@ pub async fn change(context: &Context<'_>, base: Base) -> Result<Outcome, String
                 let draft = editor.draft_with(html);
                 let styles = diff::styles_only(&base.draft.html, &draft.html)
                     .filter(|_| draft.research == base.draft.research);
-                if styles.is_some_and(|styles| context.surface.restyle(&draft, &styles)) {
+                if styles.is_some_and(|styles| context.surface.restyle(&styles)) {
                     return Ok(Outcome::Drawn { draft: Box::new(draft), problem: None });
                 }
                 check::put(context, &draft, false);

@@ -6,6 +6,7 @@
 mod check;
 mod create;
 mod edit;
+mod parts;
 mod prompts;
 mod research;
 #[cfg(test)]
@@ -30,6 +31,12 @@ pub struct Context<'a> {
     pub model: &'a Model,
     pub broker: &'a Broker,
     pub surface: &'a dyn Surface,
+    pub situation: Situation,
+}
+
+/// What the prompts say besides the task.
+#[derive(Default)]
+pub struct Situation {
     /// The date, locale and time zone, in a line.
     pub today: String,
     /// The colours and fonts of the latest apps, which the Director avoids.
@@ -102,7 +109,7 @@ pub trait Surface {
     fn check(&self) -> LocalBoxFuture<'_, Option<Problem>>;
     fn discard(&self);
     /// Gives the running version new styles, if it is still running.
-    fn restyle(&self, draft: &Draft, styles: &[String]) -> bool;
+    fn restyle(&self, styles: &[String]) -> bool;
 }
 
 /// The error is a message for the person.
@@ -143,9 +150,13 @@ impl<'a> Drawing<'a> {
     }
 
     fn take(&mut self, streamed: &Streamed) {
-        let Streamed::Text(text) = streamed else {
-            self.reader = ReplyReader::default();
-            return self.clear();
+        let text = match streamed {
+            Streamed::Text(text) => text,
+            Streamed::Thinking => return,
+            Streamed::Restart => {
+                self.reader = ReplyReader::default();
+                return self.clear();
+            }
         };
         let step = self.reader.push(text);
         if step.restart {

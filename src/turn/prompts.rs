@@ -17,13 +17,18 @@ const STEP_SAMPLE: usize = 2000;
 
 pub fn director(context: &Context) -> Request {
     let fonts: Vec<_> = shelf::fonts().map(|font| format!("- {}: {}", font.family, font.character)).collect();
-    let system = include_str!("../../prompts/director.md").replace("{{fonts}}", &fonts.join("\n"));
+    let mut system = include_str!("../../prompts/director.md").replace("{{fonts}}", &fonts.join("\n"));
+    if context.model.concurrency() > 1 {
+        system += &include_str!("../../prompts/director-parts.md")
+            .replace("{{parts}}", &context.model.concurrency().to_string());
+    }
     let images = context
+        .situation
         .contents
         .iter()
         .filter(|part| matches!(part, Part::Media { mime, .. } if mime.starts_with("image/")));
     let text = sections(&[
-        ("Recent looks", context.recent_looks.join("\n")),
+        ("Recent looks", context.situation.recent_looks.join("\n")),
         ("Files", files(context)),
         ("Task", context.ask.text.clone()),
     ]);
@@ -33,24 +38,31 @@ pub fn director(context: &Context) -> Request {
 pub fn researcher(context: &Context) -> Request {
     let system = include_str!("../../prompts/researcher.md").replace("{{rounds}}", &MAX_ROUNDS.to_string());
     let text = sections(&[
-        ("Today", context.today.clone()),
+        ("Today", context.situation.today.clone()),
         ("Files", files(context)),
         ("Task", context.ask.text.clone()),
     ]);
-    let parts = [context.contents.clone(), vec![text]].concat();
+    let parts = [context.situation.contents.clone(), vec![text]].concat();
     Request { tools: tools(context), ..request(context, Role::Researcher, system, parts) }
 }
 
 /// `base` is the version that is being drawn afresh.
-pub fn generator(context: &Context, draft: &Draft, base: Option<&Base>) -> Request {
-    let system = with_stage(include_str!("../../prompts/generator.md"), &draft.app);
+pub fn generator(context: &Context, draft: &Draft, base: Option<&Base>, part: Option<&str>) -> Request {
+    let reply = if part.is_some() {
+        include_str!("../../prompts/generator-part.md")
+    } else {
+        include_str!("../../prompts/generator-whole.md")
+    };
+    let system =
+        with_stage(&include_str!("../../prompts/generator.md").replace("{{reply}}", reply), &draft.app);
     let signatures: Vec<_> = context.broker.specs().iter().map(signature).collect();
     let text = sections(&[
         ("Tools for callTool", signatures.join("\n")),
-        ("Today", context.today.clone()),
+        ("Today", context.situation.today.clone()),
         ("Files", files(context)),
         ("Research", research(&draft.research)),
         ("Brief", brief(&draft.app.brief)),
+        ("Parts", part.map(|_| parts(&draft.app.brief)).unwrap_or_default()),
         ("Task", draft.app.goal.clone()),
         (
             "Changes asked for since, all to be kept",
@@ -61,21 +73,23 @@ pub fn generator(context: &Context, draft: &Draft, base: Option<&Base>) -> Reque
             base.map(|base| base.data_shape.clone()).unwrap_or_default(),
         ),
     ]);
-    request(context, Role::Generator, system, [context.contents.clone(), vec![text]].concat())
+    let own =
+        part.map(|id| vec![Part::CachePoint, Part::Text(format!("\n\nPart: {id}"))]).unwrap_or_default();
+    request(context, Role::Generator, system, [context.situation.contents.clone(), vec![text], own].concat())
 }
 
 /// It carries the current document and no history, so the tenth change costs what the first did.
 pub fn editor(context: &Context, draft: &Draft, instruction: String) -> Request {
     let system = with_stage(include_str!("../../prompts/editor.md"), &draft.app);
     let stable = sections(&[
-        ("Today", context.today.clone()),
+        ("Today", context.situation.today.clone()),
         ("The app's task", draft.app.goal.clone()),
         ("Brief", brief(&draft.app.brief)),
         ("Files", files(context)),
         ("Research", research(&draft.research)),
     ]);
     let changing = sections(&[("Document", draft.html.clone()), ("Request", instruction)]);
-    let parts = [context.contents.clone(), vec![stable, Part::CachePoint, changing]].concat();
+    let parts = [context.situation.contents.clone(), vec![stable, Part::CachePoint, changing]].concat();
     Request { tools: tools(context), ..request(context, Role::Editor, system, parts) }
 }
 
@@ -108,7 +122,7 @@ fn sections(sections: &[(&str, String)]) -> Part {
 
 /// File tools are of use to a model only where it may read a file.
 fn tools(context: &Context) -> Vec<ToolSpec> {
-    let may_read = context.files.iter().any(|file| file.shown);
+    let may_read = context.situation.files.iter().any(|file| file.shown);
     let mut specs = context.broker.specs();
     specs.retain(|spec| may_read || spec.parameters["properties"]["file_id"].is_null());
     specs
@@ -124,7 +138,7 @@ fn signature(spec: &ToolSpec) -> String {
 }
 
 fn files(context: &Context) -> String {
-    context.files.iter().map(Attachment::description).collect::<Vec<_>>().join("\n\n")
+    context.situation.files.iter().map(Attachment::description).collect::<Vec<_>>().join("\n\n")
 }
 
 fn brief(brief: &Brief) -> String {
@@ -141,6 +155,11 @@ fn brief(brief: &Brief) -> String {
         steps.join("; "),
         banned.join("; "),
     )
+}
+
+fn parts(brief: &Brief) -> String {
+    let parts: Vec<_> = brief.parts.iter().map(|part| format!("- {}: {}", part.id, part.purpose)).collect();
+    format!("{}\nShared state at first: {}\nShared CSS: {}", parts.join("\n"), brief.state, brief.shared_css)
 }
 
 fn research(research: &Research) -> String {

@@ -89,7 +89,7 @@ export function launch(name) {
     });
   }
   const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"];
-  return chromium.launch({ executablePath: onPath("chromium", "chromium-browser"), args });
+  return chromium.launch({ executablePath: onPath("chromium", "chromium-browser", "google-chrome"), args });
 }
 
 /** Polls until `probe` gives something truthy. */

@@ -25,6 +25,7 @@ pub const JINA: &str = "https://jina.ai";
 /// The most of a page's text that is kept, in characters.
 const PAGE_LIMIT: usize = 100_000;
 
+#[derive(Default)]
 pub struct Keys {
     pub tavily: Option<String>,
     pub jina: Option<String>,

@@ -123,6 +123,7 @@ fn Plan(open: Open) -> impl IntoView {
             banned: list(banned.get(), ';'),
             steps: list(steps.get(), '\n'),
             confirm: false,
+            ..brief.clone()
         });
     };
     let swatch = |(name, value)| view! { <Field label=name kind="color" value /> };

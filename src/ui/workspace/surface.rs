@@ -18,7 +18,7 @@ use crate::design::Brief;
 use crate::model::{Observer, Transcript};
 use crate::session::{App, Event, ModelCall, Research, keys};
 use crate::text::file_size;
-use crate::turn::{Checkpoint, Draft, Problem, Surface};
+use crate::turn::{Checkpoint, Problem, Surface};
 
 const TRANSCRIPTS_KEPT: usize = 24;
 
@@ -114,7 +114,7 @@ impl Surface for TurnSurface<'_> {
         self.workspace.stage.live().inspect(|live| live.frame.show(true));
     }
 
-    fn restyle(&self, _: &Draft, styles: &[String]) -> bool {
+    fn restyle(&self, styles: &[String]) -> bool {
         let live = self.workspace.stage.live().filter(|live| live.started.has_happened());
         live.inspect(|live| live.restyle(styles)).is_some()
     }

@@ -135,10 +135,12 @@ impl Workspace {
             model: &model,
             broker: &self.broker(),
             surface: &surface,
-            today: browser::today(),
-            recent_looks: shell().settings.with_untracked(|settings| settings.recent_looks.clone()),
-            files: self.session.with_untracked(|session| session.files.clone()),
-            contents,
+            situation: turn::Situation {
+                today: browser::today(),
+                recent_looks: shell().settings.with_untracked(|settings| settings.recent_looks.clone()),
+                files: self.session.with_untracked(|session| session.files.clone()),
+                contents,
+            },
         };
         let (draft, problem) = match turn::run(&context, base, finished).await? {
             Outcome::Answer(text) => return Ok(Status::Answered(text)),

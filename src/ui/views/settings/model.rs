@@ -23,6 +23,7 @@ struct Form {
     key_from: RwSignal<Option<String>>,
     remember: RwSignal<bool>,
     model: RwSignal<String>,
+    concurrency: RwSignal<Option<usize>>,
     roles: [(Role, RwSignal<String>, RwSignal<Effort>); Role::ALL.len()],
 }
 
@@ -35,6 +36,7 @@ impl Form {
             key_from: RwSignal::default(),
             remember: RwSignal::default(),
             model: RwSignal::default(),
+            concurrency: RwSignal::default(),
             roles: Role::ALL.map(|role| (role, RwSignal::default(), RwSignal::default())),
         };
         form.fill(provider);
@@ -45,6 +47,7 @@ impl Form {
         self.protocol.set(provider.protocol);
         self.base_url.set(provider.base_url.clone());
         self.model.set(provider.model.clone());
+        self.concurrency.set(provider.concurrency);
         for (role, model, effort) in self.roles {
             model.set(provider.roles.get(&role).map(|choice| choice.model.clone()).unwrap_or_default());
             effort.set(provider.effort_for(role));
@@ -98,6 +101,7 @@ impl Form {
         let base_url = self.address().unwrap_or_else(|_| self.base_url.get());
         Provider {
             roles: self.roles.map(choice).into(),
+            concurrency: self.concurrency.get(),
             ..Provider::new(self.protocol.get(), &base_url, &self.model.get())
         }
     }
@@ -167,6 +171,7 @@ pub fn ModelSettings() -> impl IntoView {
             <Field label="Model" list="models" value=form.model />
             <ModelList form />
             <Roles form />
+            <Parts form />
             <div class="row spread">
                 <span>{shell.open().map(|_| view! { <Check label="Use for this session too" value=for_session /> })}</span>
                 <button class="primary">"Save"</button>
@@ -250,6 +255,22 @@ fn Roles(form: Form) -> impl IntoView {
         }
     };
     view! { <details><summary>"A model and effort for each role"</summary><div class="roles">{form.roles.map(row)}</div></details> }
+}
+
+#[component]
+fn Parts(form: Form) -> impl IntoView {
+    let id = |choice: Option<usize>| {
+        choice.map_or("auto", |parts| ["1", "2", "3", "4", "5"][parts.clamp(1, 5) - 1])
+    };
+    let name = |choice| match choice {
+        None => "In parts, unless the server is on this machine",
+        Some(1) => "In one part: slower, but cheaper",
+        Some(2) => "In up to 2 parts at once",
+        Some(3) => "In up to 3 parts at once",
+        Some(_) => "In up to 5 parts at once",
+    };
+    let choices = &[None, Some(1), Some(2), Some(3), Some(5)];
+    view! { <label class="field"><span>"Draw"</span>{select("Draw".to_owned(), choices, form.concurrency, id, name)}</label> }
 }
 
 fn select<T: Copy + PartialEq + Send + Sync>(
