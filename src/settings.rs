@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::design::Brief;
 use crate::llm::{self, Effort, PRESETS, Preset, Protocol};
+use crate::text::loose_json;
+use crate::tools::catalog::SourceChoice;
+use crate::tools::mcp::{self, ServerConfig};
+use crate::tools::usage::Price;
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -15,6 +19,25 @@ pub struct Settings {
     pub addresses: BTreeSet<String>,
     /// The colours and type of the latest apps, which the Director avoids. Nothing of what they were about.
     pub recent_looks: Vec<String>,
+    /// Their headers are secrets, and kept as such.
+    pub servers: Vec<ServerConfig>,
+    pub apis: Vec<ApiConfig>,
+    /// By name. Their content is in the database.
+    pub skills: BTreeSet<String>,
+    /// Which sources are on, by id. A backup does not restore this.
+    pub switched: BTreeMap<String, bool>,
+    pub sources: BTreeMap<String, SourceChoice>,
+    /// By model.
+    pub prices: BTreeMap<String, Price>,
+}
+
+/// An OpenAPI connection. Its operations are in the database, and its credential is a secret.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ApiConfig {
+    pub name: String,
+    pub base_url: String,
+    pub auth: impromptu_connectors::Auth,
 }
 
 /// `config.json`: a deployment's defaults.
@@ -22,6 +45,10 @@ pub struct Settings {
 #[serde(default, rename_all = "camelCase")]
 pub struct Config {
     pub provider: Option<Provider>,
+    /// Where this deployment serves its OAuth client metadata, if it does.
+    pub client_metadata_url: Option<String>,
+    #[serde(skip)]
+    pub servers: Vec<ServerConfig>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -57,6 +84,28 @@ impl Settings {
     /// Takes from a backup what is not set here. Its provider is used only once the person has saved it.
     pub fn restore(&mut self, backed_up: Self) {
         self.provider = self.provider.take().or(backed_up.provider);
+        for server in backed_up.servers {
+            if self.servers.iter().all(|known| known.name != server.name) {
+                self.switched.insert(format!("mcp.{}", server.name), false);
+                self.servers.push(server);
+            }
+        }
+        for api in backed_up.apis {
+            if self.apis.iter().all(|known| known.name != api.name) {
+                self.apis.push(api);
+            }
+        }
+        self.skills.extend(backed_up.skills);
+        self.sources = backed_up.sources.into_iter().chain(std::mem::take(&mut self.sources)).collect();
+        self.prices = backed_up.prices.into_iter().chain(std::mem::take(&mut self.prices)).collect();
+    }
+
+    /// Some services put the key in the address's query.
+    pub fn for_backup(mut self) -> Self {
+        for server in &mut self.servers {
+            server.url.truncate(server.url.find('?').unwrap_or(server.url.len()));
+        }
+        self
     }
 
     pub fn remember_look(&mut self, brief: &Brief) {
@@ -138,6 +187,13 @@ impl Config {
             let mut config: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))
                 .map_err(|error| error.to_string())?;
             config.provider = config.provider.map(Provider::checked).transpose()?;
+            let servers = loose_json(text).map(|mut fields| fields["mcpServers"].take());
+            if let Some(servers) =
+                servers.filter(|servers| servers.as_object().is_some_and(|named| !named.is_empty()))
+            {
+                config.servers =
+                    mcp::read_config(&serde_json::json!({"mcpServers": servers}).to_string())?.servers;
+            }
             Ok(config)
         };
         read().map_err(|reason: String| format!("This site's config.json was not used: {reason}"))

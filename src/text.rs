@@ -10,6 +10,11 @@ pub fn shorten(text: &str, limit: usize) -> String {
     text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
 }
 
+pub fn has_all_words(text: &str, query: &str) -> bool {
+    let text = text.to_lowercase();
+    query.to_lowercase().split_whitespace().all(|word| text.contains(word))
+}
+
 /// "1 row", "12,000 rows".
 pub fn count(number: usize, noun: &str) -> String {
     let mut digits = number.to_string();
@@ -31,7 +36,26 @@ pub fn file_size(bytes: u64) -> String {
 /// The first JSON object in a model's reply. Prose and fences around it, comments and trailing commas are
 /// passed over, and an unfinished object gives the members that are complete.
 pub fn loose_json(reply: &str) -> Option<Value> {
-    reply.match_indices('{').take(8).find_map(|(at, _)| serde_json::from_str(&tidy_json(&reply[at..])).ok())
+    first_json(reply, &['{'])
+}
+
+/// The JSON object or list that a reply holds, or the bare value that it is.
+pub fn loose_value(reply: &str) -> Option<Value> {
+    serde_json::from_str(reply).ok().or_else(|| first_json(reply, &['{', '[']))
+}
+
+/// Names a text by its content.
+pub fn digest(text: &str) -> String {
+    use base64::Engine;
+    use sha2::Digest;
+    base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(&sha2::Sha256::digest(text)[..15])
+}
+
+fn first_json(reply: &str, openers: &[char]) -> Option<Value> {
+    reply
+        .match_indices(openers)
+        .take(8)
+        .find_map(|(at, _)| serde_json::from_str(&tidy_json(&reply[at..])).ok())
 }
 
 fn tidy_json(text: &str) -> String {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use futures::future::try_join_all;
+use futures::future::join_all;
 use rexie::{KeyRange, ObjectStore, Rexie, TransactionMode};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
@@ -17,17 +17,20 @@ pub enum Store {
     Summaries,
     /// By session id, a slash, and one of `session::keys`.
     Records,
+    /// APIs, skills and primers, by their source's id or their digest.
+    Library,
     /// The audit log. It numbers its own entries.
     Log,
 }
 
 impl Store {
-    pub const ALL: [Self; 3] = [Self::Summaries, Self::Records, Self::Log];
+    pub const ALL: [Self; 4] = [Self::Summaries, Self::Records, Self::Library, Self::Log];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Summaries => "summaries",
             Self::Records => "records",
+            Self::Library => "library",
             Self::Log => "log",
         }
     }
@@ -44,25 +47,35 @@ thread_local! {
 }
 
 pub async fn get(store: Store, key: &str) -> Result<Option<JsValue>, String> {
-    reader(store).await?.get(key.into()).await.map_err(unreadable)
+    let key = JsValue::from(key);
+    read(store, async |reader| reader.get(key).await).await
+}
+
+pub async fn text(store: Store, key: &str) -> Result<Option<String>, String> {
+    Ok(get(store, key).await?.and_then(|value| value.as_string()))
 }
 
 /// Those whose keys start with `prefix`, in the keys' order. Without a prefix, all.
 pub async fn values(store: Store, prefix: &str) -> Result<Vec<JsValue>, String> {
-    reader(store).await?.get_all(range(prefix), None).await.map_err(unreadable)
+    let range = range(prefix);
+    read(store, async |reader| reader.get_all(range, None).await).await
 }
 
 pub async fn keys(store: Store, prefix: &str) -> Result<Vec<String>, String> {
-    let keys = reader(store).await?.get_all_keys(range(prefix), None).await.map_err(unreadable)?;
+    let range = range(prefix);
+    let keys = read(store, async |reader| reader.get_all_keys(range, None).await).await?;
     Ok(keys.iter().filter_map(JsValue::as_string).collect())
 }
 
 /// Keys and values as they were at one moment.
 pub async fn entries(store: Store, prefix: &str) -> Result<Vec<(String, JsValue)>, String> {
-    let reader = reader(store).await?;
-    let (keys, values) =
-        futures::try_join!(reader.get_all_keys(range(prefix), None), reader.get_all(range(prefix), None))
-            .map_err(unreadable)?;
+    let ranges = (range(prefix), range(prefix));
+    let (keys, values) = read(store, async |reader| {
+        let (keys, values) =
+            futures::join!(reader.get_all_keys(ranges.0, None), reader.get_all(ranges.1, None));
+        Ok((keys?, values?))
+    })
+    .await?;
     Ok(keys.iter().map(|key| key.as_string().unwrap_or_default()).zip(values).collect())
 }
 
@@ -82,6 +95,10 @@ pub async fn summaries() -> Result<Vec<Summary>, String> {
 
 /// All of the changes, or none.
 pub async fn write(changes: Vec<Change>) -> Result<(), String> {
+    to_the_end(apply(changes)).await
+}
+
+async fn apply(changes: Vec<Change>) -> Result<(), String> {
     let transaction = transaction(&Store::ALL.map(Store::name), TransactionMode::ReadWrite).await?;
     let requests = changes.iter().map(async |change| match change {
         Change::Put(store, key, value) => {
@@ -90,7 +107,7 @@ pub async fn write(changes: Vec<Change>) -> Result<(), String> {
         Change::Remove(store, key) => transaction.store(store.name())?.delete(key.into()).await,
         Change::Log(entry) => transaction.store(Store::Log.name())?.add(&entry.into(), None).await.map(drop),
     });
-    if try_join_all(requests).await.is_err() {
+    if join_all(requests).await.iter().any(Result::is_err) {
         let _ = transaction.abort().await;
     } else if transaction.commit().await.is_ok() {
         return Ok(());
@@ -121,8 +138,22 @@ pub async fn footprint() -> Option<(u64, bool)> {
     Some((property(&estimate, "usage").as_f64()? as u64, persisted.is_truthy()))
 }
 
-async fn reader(store: Store) -> Result<rexie::Store, String> {
-    transaction(&[store.name()], TransactionMode::ReadOnly).await?.store(store.name()).map_err(unreadable)
+async fn read<T: 'static>(
+    store: Store,
+    query: impl AsyncFnOnce(rexie::Store) -> rexie::Result<T> + 'static,
+) -> Result<T, String> {
+    to_the_end(async move {
+        let transaction = transaction(&[store.name()], TransactionMode::ReadOnly).await?;
+        query(transaction.store(store.name()).map_err(unreadable)?).await.map_err(unreadable)
+    })
+    .await
+}
+
+/// Goes on even if the caller is stopped, since the browser calls back for a request that was dropped.
+async fn to_the_end<T: 'static>(work: impl Future<Output = T> + 'static) -> T {
+    let (sender, result) = futures::channel::oneshot::channel();
+    wasm_bindgen_futures::spawn_local(async { drop(sender.send(work.await)) });
+    result.await.expect("the work is never dropped")
 }
 
 async fn transaction(stores: &[&str], mode: TransactionMode) -> Result<rexie::Transaction, String> {

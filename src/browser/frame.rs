@@ -10,7 +10,7 @@ use gloo_events::EventListener;
 use js_sys::Array;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Element, HtmlIFrameElement, MessageChannel, MessagePort};
+use web_sys::{HtmlIFrameElement, MessageChannel, MessagePort};
 
 use super::{Task, document, message_parts, next_event, now, property, sleep, window};
 use crate::bridge::{FromApp, ToApp};
@@ -68,7 +68,7 @@ pub struct Frame {
 
 impl Frame {
     /// It starts out of sight. Messages can be sent at once, and wait in the port.
-    pub fn mount(parent: &Element, origins: BTreeSet<String>) -> Self {
+    pub fn mount(origins: BTreeSet<String>) -> Self {
         let element: HtmlIFrameElement =
             document().create_element("iframe").expect("it is an element").unchecked_into();
         let allowed = origins.iter().cloned().collect::<Vec<_>>().join(" ");
@@ -77,11 +77,11 @@ impl Frame {
         let _ = element.set_attribute("allow", "clipboard-write *; fullscreen *; autoplay *");
         let channels = [(); 2].map(|()| MessageChannel::new().expect("channels can be made"));
         let far_ends: Array = channels.iter().map(MessageChannel::port2).collect();
-        let (parent, wrapper) = (parent.clone(), element.clone());
+        let wrapper = element.clone();
         let loading = Task::spawn(async move {
             service_worker().await;
             let loaded = next_event(&wrapper, "load");
-            let _ = parent.append_child(&wrapper);
+            document().get_element_by_id("stage").map(|stage| stage.append_child(&wrapper));
             loaded.await;
             if let Some(inside) = wrapper.content_window() {
                 let _ = inside.post_message_with_transfer(&"start".into(), "/", &far_ends);

@@ -56,6 +56,11 @@ pub fn own_address() -> String {
     location.origin().unwrap_or_default() + &location.pathname().unwrap_or_default()
 }
 
+/// The whole address of one of the site's files.
+pub fn site_address(path: &str) -> String {
+    url::Url::parse(&own_address()).and_then(|own| own.join(path)).map(String::from).unwrap_or_default()
+}
+
 /// The date, language and time zone, for a prompt.
 pub fn today() -> String {
     let options = Intl::DateTimeFormat::new(&Array::new(), &Object::new()).resolved_options();

@@ -4,6 +4,6 @@ mod brief;
 mod palette;
 mod stylesheet;
 
-pub use brief::{Brief, Typography};
+pub use brief::{Brief, Section, Typography};
 pub use palette::{Color, Palette};
 pub use stylesheet::base_stylesheet;

@@ -10,3 +10,4 @@ pub mod part;
 pub mod patch;
 pub mod reply;
 pub mod shelf;
+pub mod skill_files;

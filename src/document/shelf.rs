@@ -63,7 +63,9 @@ struct Library {
     releases: Vec<Release>,
     /// The first is what an address without a path means.
     parts: Vec<Part>,
-    prompt: Option<String>,
+    tag: Option<String>,
+    #[serde(default)]
+    notes: String,
 }
 
 /// A version, then the first and last series (see [`Address::series`]) that it stands in for.
@@ -84,10 +86,12 @@ pub fn fonts() -> impl Iterator<Item = &'static Font> {
     SHELF.fonts.iter()
 }
 
-/// One line for each library, with the tag that a model should write.
-pub fn prompt_lines() -> String {
-    let prompts = SHELF.libraries.iter().filter_map(|library| library.prompt.as_deref());
-    prompts.map(|prompt| format!("- {prompt}")).collect::<Vec<_>>().join("\n")
+/// Each library's name, the tag that a model should write for it, and notes on its use.
+pub fn libraries() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
+    SHELF
+        .libraries
+        .iter()
+        .filter_map(|library| Some((library.name.as_str(), library.tag.as_deref()?, library.notes.as_str())))
 }
 
 /// What one document has taken from the shelf.

@@ -17,6 +17,8 @@ pub struct Index {
     pub settings: Settings,
     pub sessions: Vec<Listed>,
     pub log: Vec<String>,
+    /// APIs, skills and primers, as keys with their JSON.
+    pub library: Vec<(String, String)>,
 }
 
 #[derive(Debug, Default, Deserialize, PartialEq, Serialize)]

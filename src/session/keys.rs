@@ -18,6 +18,11 @@ pub fn snapshot(digest: &str) -> String {
     format!("snapshot/{digest}")
 }
 
+/// The session's own copy, made when it first uses the skill.
+pub fn skill(name: &str) -> String {
+    format!("skill/{name}")
+}
+
 pub fn file(id: &str) -> String {
     format!("file/{id}")
 }

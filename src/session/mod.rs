@@ -34,6 +34,8 @@ pub struct Session {
     pub undone: Vec<usize>,
     pub snapshots: Vec<Snapshot>,
     pub files: Vec<Attachment>,
+    /// The skills that were switched on when it began, or since, by name.
+    pub skills: Vec<String>,
     pub permissions: Permissions,
     /// It began as a replay of model-written replies with sample data.
     pub recording: bool,
@@ -137,7 +139,6 @@ impl Session {
 impl Summary {
     /// Every word of the query is in the title or the task.
     pub fn matches(&self, query: &str) -> bool {
-        let text = format!("{} {}", self.title, self.task).to_lowercase();
-        query.to_lowercase().split_whitespace().all(|word| text.contains(word))
+        crate::text::has_all_words(&format!("{} {}", self.title, self.task), query)
     }
 }

@@ -50,7 +50,8 @@ impl Research {
 
     /// Research was tried, and no tool gave anything.
     pub fn found_nothing(&self) -> bool {
-        (!self.steps.is_empty() || self.stopped == "failed") && !self.steps.iter().any(|step| step.ok)
+        let mut attempts = self.steps.iter().filter(|step| !step.is_reference()).peekable();
+        (attempts.peek().is_some() || self.stopped == "failed") && !attempts.any(|step| step.ok)
     }
 
     pub fn has_private_parts(&self) -> bool {
@@ -68,6 +69,13 @@ impl Research {
             *step = Step { tool: step.tool.clone(), error, ..Step::default() };
         }
         public
+    }
+}
+
+impl Step {
+    /// It looked up how to do something, rather than data.
+    pub fn is_reference(&self) -> bool {
+        matches!(self.tool.as_str(), "skills.read" | "tools.search" | "components.options")
     }
 }
 

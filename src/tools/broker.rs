@@ -9,13 +9,13 @@ use serde_json::Value;
 
 use super::{Access, AuditEntry, Caller, Decision, Outcome, Permissions, Question, Tool};
 use crate::io::Io;
-use crate::llm::ToolSpec;
 use crate::session::Step;
 use crate::text::sample;
 
 /// After this many denials in a row, apps may not ask again for a while.
 const DENIALS_BEFORE_QUIET: u32 = 3;
 const QUIET_MS: f64 = 60_000.0;
+const DRY_RUN: &str = "The person chose a dry run: they saw the call, and it was not made.";
 const DENIED: &str = "The person did not allow this call.";
 
 /// The session and the person, as the broker needs them.
@@ -24,8 +24,16 @@ pub trait Overseer {
     fn permissions(&self) -> Permissions;
     fn set_permissions(&self, permissions: Permissions);
     /// Dropping the future withdraws the question.
-    fn ask(&self, approval: Approval) -> LocalBoxFuture<'_, bool>;
+    fn ask(&self, approval: Approval) -> LocalBoxFuture<'_, Verdict>;
     fn audit(&self, entry: AuditEntry);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    Allow,
+    Deny,
+    /// Show the call, and do not make it.
+    DryRun,
 }
 
 /// An approval card's content. All of it is the shell's own knowledge.
@@ -35,6 +43,8 @@ pub struct Approval {
     pub tool: String,
     pub params: Value,
     pub questions: Vec<Question>,
+    /// What would be sent, where the tool can say more than its arguments do.
+    pub request: Option<String>,
 }
 
 pub struct Broker {
@@ -50,10 +60,6 @@ pub struct Broker {
 impl Broker {
     pub fn new(io: Rc<dyn Io>, overseer: Rc<dyn Overseer>) -> Self {
         Self { io, overseer, asking: Mutex::new(()), denials: Cell::new(0), quiet_until: Cell::new(-1.0) }
-    }
-
-    pub fn specs(&self) -> Vec<ToolSpec> {
-        self.overseer.tools().iter().map(|tool| tool.spec().clone()).collect()
     }
 
     pub fn is_private(&self) -> bool {
@@ -92,9 +98,9 @@ impl Broker {
     ) -> Outcome {
         let mut line = Line::begin(self, caller, name, params);
         line.entry.decision = self.decide(caller, name, params, access).await;
-        if line.entry.decision == Decision::Denied {
+        if let Decision::Denied | Decision::DryRun = line.entry.decision {
             line.entry.error = None;
-            return Err(DENIED.to_owned());
+            return Err(if line.entry.decision == Decision::Denied { DENIED } else { DRY_RUN }.to_owned());
         }
         self.change(|permissions| permissions.charge(caller, access));
         let started = self.io.now();
@@ -127,11 +133,16 @@ impl Broker {
             tool: name.to_owned(),
             params: params.clone(),
             questions: questions.clone(),
+            request: self.find(name).and_then(|tool| tool.dry_run(params)),
         };
-        if self.overseer.ask(approval).await {
-            self.denials.set(0);
-            self.change(|permissions| permissions.grant(caller, &questions));
-            return Decision::Allowed;
+        match self.overseer.ask(approval).await {
+            Verdict::Allow => {
+                self.denials.set(0);
+                self.change(|permissions| permissions.grant(caller, &questions));
+                return Decision::Allowed;
+            }
+            Verdict::DryRun => return Decision::DryRun,
+            Verdict::Deny => {}
         }
         if from_app {
             self.denials.set(self.denials.get() + 1);
@@ -172,8 +183,8 @@ impl<'a> Line<'a> {
             tool: crate::text::shorten(tool, 200),
             params: sample(params, 2000),
             decision: Decision::NotRun,
-            milliseconds: 0,
             error: Some("Stopped.".to_owned()),
+            ..AuditEntry::default()
         };
         Self { overseer: broker.overseer.as_ref(), entry }
     }

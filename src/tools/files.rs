@@ -2,12 +2,10 @@
 
 use std::rc::Rc;
 
-use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde_json::Value;
 
-use super::{Access, Caller, Outcome, Tool, spec, text_param};
-use crate::llm::ToolSpec;
+use super::{Access, Caller, Outcome, Tool, from_fn, spec, text_param};
 use crate::session::Attachment;
 
 pub const READ: &str = "files.read";
@@ -46,39 +44,17 @@ pub fn tools(files: &Rc<dyn Files>) -> [Rc<dyn Tool>; 4] {
             &[rows, file_id, sheet, ("keys?", "array", "Column names; all by default")],
         ),
     ]
-    .map(|spec| Rc::new(FileTool { spec, files: files.clone() }) as Rc<dyn Tool>)
-}
-
-struct FileTool {
-    spec: ToolSpec,
-    files: Rc<dyn Files>,
-}
-
-impl Tool for FileTool {
-    fn spec(&self) -> &ToolSpec {
-        &self.spec
-    }
-
-    fn access(&self, _: &Value) -> Access {
-        Access::Local
-    }
-
-    fn call<'a>(&'a self, params: &'a Value, caller: &'a Caller) -> LocalBoxFuture<'a, Outcome> {
-        async move {
-            let reads = self.spec.name == READ;
-            if !reads && params["file_id"].is_null() {
-                return self.files.compute(&self.spec.name, params.clone(), None).await;
+    .map(|spec| {
+        let (name, files) = (spec.name.clone(), files.clone());
+        from_fn(spec, Access::Local, async move |params, caller| {
+            if name != READ && params["file_id"].is_null() {
+                return files.compute(&name, params.clone(), None).await;
             }
-            let file = open(self.files.as_ref(), text_param(params, "file_id")?, caller)?;
-            if reads {
-                self.files.read(file)
-            } else {
-                self.files.compute(&self.spec.name, params.clone(), Some(file))
-            }
-            .await
-        }
-        .boxed_local()
-    }
+            let file = open(files.as_ref(), text_param(params, "file_id")?, caller)?;
+            if name == READ { files.read(file) } else { files.compute(&name, params.clone(), Some(file)) }
+                .await
+        })
+    })
 }
 
 /// The one check between a caller and a file's content.

@@ -2,16 +2,22 @@
 
 mod audit;
 mod broker;
+pub mod catalog;
 pub mod files;
+pub mod llm;
 mod permissions;
+pub mod usage;
 pub mod weather;
 pub mod web;
 
+use std::rc::Rc;
+
+use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde_json::{Map, Value, json};
 
 pub use self::audit::{AuditEntry, Decision};
-pub use self::broker::{Approval, Broker, Overseer};
+pub use self::broker::{Approval, Broker, Overseer, Verdict};
 pub use self::permissions::{ALLOWANCE, Access, AppPermissions, Caller, Permissions, Question};
 use crate::io::{self, HttpRequest, Io};
 use crate::llm::ToolSpec;
@@ -25,6 +31,29 @@ pub trait Tool {
     fn access(&self, params: &Value) -> Access;
     /// Dropping the future cancels the call.
     fn call<'a>(&'a self, params: &'a Value, caller: &'a Caller) -> LocalBoxFuture<'a, Outcome>;
+}
+
+/// A tool whose every call has the same access.
+pub fn from_fn(
+    spec: ToolSpec,
+    access: Access,
+    run: impl AsyncFn(&Value, &Caller) -> Outcome + 'static,
+) -> Rc<dyn Tool> {
+    struct Function<F>(ToolSpec, Access, F);
+    impl<F: AsyncFn(&Value, &Caller) -> Outcome> Tool for Function<F> {
+        fn spec(&self) -> &ToolSpec {
+            &self.0
+        }
+
+        fn access(&self, _: &Value) -> Access {
+            self.1.clone()
+        }
+
+        fn call<'a>(&'a self, params: &'a Value, caller: &'a Caller) -> LocalBoxFuture<'a, Outcome> {
+            self.2(params, caller).boxed_local()
+        }
+    }
+    Rc::new(Function(spec, access, run))
 }
 
 /// Each parameter is `(name, JSON type, description)`. A name that ends in `?` is optional.

@@ -2,13 +2,10 @@
 
 use std::rc::Rc;
 
-use futures::FutureExt;
-use futures::future::LocalBoxFuture;
 use serde_json::{Value, json};
 
-use super::{Access, Caller, Outcome, Tool, download_json, spec, text_param, with_query};
+use super::{Access, Outcome, Tool, download_json, from_fn, spec, text_param, with_query};
 use crate::io::{HttpRequest, Io};
-use crate::llm::ToolSpec;
 
 const CURRENT: &str = "temperature_2m,apparent_temperature,relative_humidity_2m,is_day,weather_code,wind_speed_10m,wind_direction_10m";
 const HOURLY: &str = "temperature_2m,precipitation_probability,weather_code,wind_speed_10m";
@@ -24,26 +21,13 @@ pub fn tool(io: &Rc<dyn Io>) -> Rc<dyn Tool> {
             ("imperial?", "boolean", "Fahrenheit, miles and inches"),
         ],
     );
-    Rc::new(Weather { spec, io: io.clone() })
+    let weather = Weather { io: io.clone() };
+    let access = Access::Network { hosts: vec!["open-meteo.com".to_owned()], paid: false };
+    from_fn(spec, access, async move |params, _| weather.forecast(params).await)
 }
 
 struct Weather {
-    spec: ToolSpec,
     io: Rc<dyn Io>,
-}
-
-impl Tool for Weather {
-    fn spec(&self) -> &ToolSpec {
-        &self.spec
-    }
-
-    fn access(&self, _: &Value) -> Access {
-        Access::Network { hosts: vec!["open-meteo.com".to_owned()], paid: false }
-    }
-
-    fn call<'a>(&'a self, params: &'a Value, _: &'a Caller) -> LocalBoxFuture<'a, Outcome> {
-        self.forecast(params).boxed_local()
-    }
 }
 
 impl Weather {
@@ -127,6 +111,7 @@ fn rows(columns: &Value) -> Vec<Value> {
 mod tests {
     use super::*;
     use crate::io::scripted::{ScriptedIo, response};
+    use crate::tools::Caller;
 
     fn forecast(place: &str) -> Outcome {
         let io: Rc<dyn Io> = Rc::new(ScriptedIo::new(|request| {

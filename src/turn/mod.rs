@@ -19,10 +19,11 @@ use futures::future::LocalBoxFuture;
 
 use crate::design::Brief;
 use crate::document::reply::{Outcome as Read, ReplyReader};
-use crate::llm::{Failure, Part};
+use crate::llm::{Failure, Part, ToolSpec};
 use crate::model::{Model, Streamed};
 use crate::session::{App, Ask, AskKind, Attachment, Research};
 use crate::tools::Broker;
+use crate::tools::catalog::Source;
 
 pub struct Context<'a> {
     /// The turn's id. An app that the turn creates takes it too.
@@ -41,6 +42,12 @@ pub struct Situation {
     pub today: String,
     /// The colours and fonts of the latest apps, which the Director avoids.
     pub recent_looks: Vec<String>,
+    /// The built-in tools that a model can call, and those that an app can.
+    pub model_tools: Vec<ToolSpec>,
+    pub app_tools: Vec<ToolSpec>,
+    /// Servers, APIs and skills.
+    pub sources: Vec<Source>,
+    pub libraries: Vec<Source>,
     pub files: Vec<Attachment>,
     /// The content of the files that are shown to the model.
     pub contents: Vec<Part>,

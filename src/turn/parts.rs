@@ -17,6 +17,11 @@ use crate::text::shorten;
 /// How often a part is asked for when the reply holds no usable HTML. Failed requests are retried besides.
 const TRIES: usize = 2;
 
+const GRID: &str = "body{display:grid;align-content:start;gap:28px;max-width:1280px;margin:auto;padding:clamp(16px,3vw,36px)}\n\
+                    [data-part]>section{min-width:0}";
+const ONE_COLUMN: &str =
+    "@media(max-width:799px){body{display:flex;flex-direction:column;align-items:stretch}}";
+
 /// Returns the document, all of which is then on the surface.
 pub async fn draw(context: &Context<'_>, draft: &Draft, base: Option<&Base>) -> Result<String, String> {
     let (first, others) = draft.app.brief.parts.split_first().ok_or("The brief has no parts.")?;
@@ -154,7 +159,7 @@ impl<'a> Lead<'a> {
 /// What the parts share: styles, and state that is in place before any of their scripts.
 fn preamble(brief: &Brief) -> String {
     let mut html = format!(
-        "<body>\n<style>\n{}\n</style>\n",
+        "<body>\n<style>\n{GRID}\n{}\n{ONE_COLUMN}\n</style>\n",
         brief.shared_css.replace("</", "<\\/").replace('}', "}\n").trim()
     );
     if brief.state.is_object() {

@@ -3,17 +3,19 @@
 use serde_json::json;
 
 use super::research::MAX_ROUNDS;
-use super::{Base, Context, Draft};
+use super::{Base, Context, Draft, Situation};
 use crate::design::Brief;
 use crate::document::shelf;
 use crate::llm::{Message, Part, Request, ToolSpec};
 use crate::session::{App, AskKind, Attachment, Research};
 use crate::settings::Role;
 use crate::text::sample;
+use crate::tools::catalog;
 
 /// How many of the latest tool results a request describes, and in how many bytes each.
 const STEPS_SHOWN: usize = 12;
 const STEP_SAMPLE: usize = 2000;
+const REFERENCE_SAMPLE: usize = 24_000;
 
 pub fn director(context: &Context) -> Request {
     let fonts: Vec<_> = shelf::fonts().map(|font| format!("- {}: {}", font.family, font.character)).collect();
@@ -37,13 +39,15 @@ pub fn director(context: &Context) -> Request {
 
 pub fn researcher(context: &Context) -> Request {
     let system = include_str!("../../prompts/researcher.md").replace("{{rounds}}", &MAX_ROUNDS.to_string());
+    let (tools, connected) = tools(context);
     let text = sections(&[
+        ("Connected", connected),
         ("Today", context.situation.today.clone()),
         ("Files", files(context)),
         ("Task", context.ask.text.clone()),
     ]);
     let parts = [context.situation.contents.clone(), vec![text]].concat();
-    Request { tools: tools(context), ..request(context, Role::Researcher, system, parts) }
+    Request { tools, ..request(context, Role::Researcher, system, parts) }
 }
 
 /// `base` is the version that is being drawn afresh.
@@ -53,16 +57,18 @@ pub fn generator(context: &Context, draft: &Draft, base: Option<&Base>, part: Op
     } else {
         include_str!("../../prompts/generator-whole.md")
     };
-    let system =
-        with_stage(&include_str!("../../prompts/generator.md").replace("{{reply}}", reply), &draft.app);
-    let signatures: Vec<_> = context.broker.specs().iter().map(signature).collect();
+    let system = with_stage(
+        context,
+        &include_str!("../../prompts/generator.md").replace("{{reply}}", reply),
+        &draft.app,
+    );
     let text = sections(&[
-        ("Tools for callTool", signatures.join("\n")),
+        ("Tools for callTool", app_tools(context)),
         ("Today", context.situation.today.clone()),
         ("Files", files(context)),
         ("Research", research(&draft.research)),
         ("Brief", brief(&draft.app.brief)),
-        ("Parts", part.map(|_| parts(&draft.app.brief)).unwrap_or_default()),
+        ("Parts", if draft.app.brief.parts.is_empty() { String::new() } else { parts(&draft.app.brief) }),
         ("Task", draft.app.goal.clone()),
         (
             "Changes asked for since, all to be kept",
@@ -80,8 +86,12 @@ pub fn generator(context: &Context, draft: &Draft, base: Option<&Base>, part: Op
 
 /// It carries the current document and no history, so the tenth change costs what the first did.
 pub fn editor(context: &Context, draft: &Draft, instruction: String) -> Request {
-    let system = with_stage(include_str!("../../prompts/editor.md"), &draft.app);
+    let system = with_stage(context, include_str!("../../prompts/editor.md"), &draft.app);
+    let (tools, connected) = tools(context);
+    let names: Vec<_> = context.situation.app_tools.iter().map(catalog::signature).collect();
     let stable = sections(&[
+        ("Connected", connected),
+        ("Tools for callTool, besides the connected ones", names.join(", ")),
         ("Today", context.situation.today.clone()),
         ("The app's task", draft.app.goal.clone()),
         ("Brief", brief(&draft.app.brief)),
@@ -90,7 +100,7 @@ pub fn editor(context: &Context, draft: &Draft, instruction: String) -> Request 
     ]);
     let changing = sections(&[("Document", draft.html.clone()), ("Request", instruction)]);
     let parts = [context.situation.contents.clone(), vec![stable, Part::CachePoint, changing]].concat();
-    Request { tools: tools(context), ..request(context, Role::Editor, system, parts) }
+    Request { tools, ..request(context, Role::Editor, system, parts) }
 }
 
 /// The Editor's instruction for what was asked.
@@ -108,10 +118,15 @@ fn request(context: &Context, role: Role, system: String, parts: Vec<Part>) -> R
     context.model.request(role, system, vec![Message::User(parts)])
 }
 
-fn with_stage(prompt: &str, app: &App) -> String {
+fn with_stage(context: &Context, prompt: &str, app: &App) -> String {
     let base = if app.base_css.is_empty() { "" } else { include_str!("../../prompts/base.md") };
     let stage = include_str!("../../prompts/stage.md").replace("{{base}}", base);
-    prompt.replace("{{stage}}", stage.replace("{{libraries}}", &shelf::prompt_lines()).trim_end())
+    prompt.replace(
+        "{{stage}}",
+        stage
+            .replace("{{libraries}}", &catalog::briefing(&context.situation.libraries, false).text)
+            .trim_end(),
+    )
 }
 
 /// Those that are not empty, each under its heading.
@@ -120,21 +135,28 @@ fn sections(sections: &[(&str, String)]) -> Part {
     Part::Text(filled.map(|(heading, text)| format!("## {heading}\n{text}")).collect::<Vec<_>>().join("\n\n"))
 }
 
-/// File tools are of use to a model only where it may read a file.
-fn tools(context: &Context) -> Vec<ToolSpec> {
-    let may_read = context.situation.files.iter().any(|file| file.shown);
-    let mut specs = context.broker.specs();
-    specs.retain(|spec| may_read || spec.parameters["properties"]["file_id"].is_null());
-    specs
+/// The tools for a model to call, and what it is told of their sources.
+fn tools(context: &Context) -> (Vec<ToolSpec>, String) {
+    let Situation { model_tools, sources, files, .. } = &context.situation;
+    let briefing = catalog::briefing(sources, true);
+    let is_of_use = |spec: &&ToolSpec| match spec.name.as_str() {
+        catalog::SEARCH | catalog::CALL => briefing.needs_search,
+        name if name.starts_with("data.") || name.starts_with("files.") => {
+            files.iter().any(|file| file.shown)
+        }
+        _ => true,
+    };
+    let built_in = model_tools.iter().filter(is_of_use).cloned();
+    (built_in.chain(briefing.specs.iter().cloned()).collect(), briefing.text)
 }
 
-fn signature(spec: &ToolSpec) -> String {
-    let required =
-        |name: &str| spec.parameters["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
-    let names = spec.parameters["properties"].as_object().into_iter().flatten().map(|(name, _)| name);
-    let names: Vec<_> =
-        names.map(|name| format!("{name}{}", if required(name) { "" } else { "?" })).collect();
-    format!("- {}({{{}}}): {}", spec.name, names.join(", "), spec.description)
+/// The tools for an app to call.
+fn app_tools(context: &Context) -> String {
+    let line = |spec: &ToolSpec| format!("- {} {}", catalog::signature(spec), spec.description);
+    let lines: Vec<_> = context.situation.app_tools.iter().map(line).collect();
+    format!("{}\n{}", lines.join("\n"), catalog::briefing(&context.situation.sources, false).text)
+        .trim()
+        .to_owned()
 }
 
 fn files(context: &Context) -> String {
@@ -143,23 +165,29 @@ fn files(context: &Context) -> String {
 
 fn brief(brief: &Brief) -> String {
     let Brief { title, metaphor, palette, typography, layout, motion, banned, steps, .. } = brief;
-    if metaphor.is_empty() && layout.is_empty() {
-        return format!("Title: {title}");
-    }
-    format!(
-        "Title: {title}\nMetaphor: {metaphor}\nColours: {}\nType: {} and {}\nLayout: {layout}\nMotion: {motion}\n\
-         The person can: {}\nAvoid: {}",
-        json!(palette),
-        typography.display,
-        typography.body,
-        steps.join("; "),
-        banned.join("; "),
-    )
+    let fields = [
+        ("Title", title.clone()),
+        ("Metaphor", metaphor.clone()),
+        ("Colours", if metaphor.is_empty() { String::new() } else { json!(palette).to_string() }),
+        ("Heading font", typography.display.clone()),
+        ("Text font", typography.body.clone()),
+        ("Layout", layout.clone()),
+        ("Motion", motion.clone()),
+        ("The person can", steps.join("; ")),
+        ("Avoid", banned.join("; ")),
+    ];
+    let filled = fields.iter().filter(|(_, text)| !text.is_empty());
+    filled.map(|(name, text)| format!("{name}: {text}")).collect::<Vec<_>>().join("\n")
 }
 
 fn parts(brief: &Brief) -> String {
     let parts: Vec<_> = brief.parts.iter().map(|part| format!("- {}: {}", part.id, part.purpose)).collect();
-    format!("{}\nShared state at first: {}\nShared CSS: {}", parts.join("\n"), brief.state, brief.shared_css)
+    format!(
+        "{}\nShared state at first: {}\nShared CSS, on a body that is a grid 1200px wide: {}",
+        parts.join("\n"),
+        brief.state,
+        brief.shared_css
+    )
 }
 
 fn research(research: &Research) -> String {
@@ -180,7 +208,7 @@ fn research(research: &Research) -> String {
             format!(
                 "agui.research.steps[{at}].result, from {} = {}",
                 step.tool,
-                sample(&step.result, STEP_SAMPLE)
+                sample(&step.result, if step.is_reference() { REFERENCE_SAMPLE } else { STEP_SAMPLE })
             )
         })
         .collect();

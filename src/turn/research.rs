@@ -12,8 +12,8 @@ use crate::llm::{Failure, Message, Part, Reply, Request, ToolCall, ToolResult};
 use crate::model::Streamed;
 use crate::session::{Research, Step};
 use crate::settings::Role;
-use crate::text::{loose_json, sample, shorten};
-use crate::tools::Caller;
+use crate::text::{loose_value, sample, shorten};
+use crate::tools::{Caller, catalog};
 
 pub const MAX_ROUNDS: usize = 4;
 const MAX_CALLS_IN_A_ROUND: usize = 8;
@@ -75,7 +75,7 @@ pub async fn converse(
                 format!(
                     "agui.research.steps[{}].result = {}",
                     research.steps.len(),
-                    sample(&step.result, RESULT_LIMIT)
+                    sample(&step.result, if step.is_reference() { 3 * RESULT_LIMIT } else { RESULT_LIMIT })
                 )
             });
             results.push(ToolResult {
@@ -102,6 +102,14 @@ async fn run(context: &Context<'_>, role: Role, position: usize, call: &ToolCall
             refused(format!("At most {MAX_CALLS_IN_A_ROUND} calls run in a round."))
         }
         None => refused("The arguments were not valid JSON.".to_owned()),
+        Some(params) if call.name == catalog::CALL => {
+            let arguments =
+                Some(params["params"].clone()).filter(Value::is_object).unwrap_or(serde_json::json!({}));
+            context
+                .broker
+                .call(&Caller::Model(role), params["name"].as_str().unwrap_or_default(), arguments)
+                .await
+        }
         Some(params) => context.broker.call(&Caller::Model(role), &call.name, params.clone()).await,
     }
 }
@@ -121,9 +129,7 @@ fn narration(calls: &[ToolCall]) -> String {
 fn findings(reply: &str) -> (String, Value) {
     let (before, fenced) = reply.split_once("```").unwrap_or((reply, ""));
     let (json, after) = fenced.rsplit_once("```").unwrap_or((fenced, ""));
-    // Wrapped, since the fence may hold a list.
-    let wrapped = format!("{{\"data\":{}\n}}", json.trim_start_matches(char::is_alphabetic));
-    match loose_json(&wrapped).map(|mut fields| fields["data"].take()).filter(|data| !data.is_null()) {
+    match loose_value(json) {
         Some(data) => (format!("{before}{after}").trim().to_owned(), data),
         None => (reply.trim().to_owned(), Value::Null),
     }

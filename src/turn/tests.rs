@@ -61,8 +61,8 @@ impl Overseer for Recorder {
         Permissions::default()
     }
     fn set_permissions(&self, _: Permissions) {}
-    fn ask(&self, _: Approval) -> LocalBoxFuture<'_, bool> {
-        async { false }.boxed_local()
+    fn ask(&self, _: Approval) -> LocalBoxFuture<'_, tools::Verdict> {
+        async { tools::Verdict::Deny }.boxed_local()
     }
     fn audit(&self, _: AuditEntry) {}
 }

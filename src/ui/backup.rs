@@ -21,7 +21,13 @@ pub async fn download() -> Result<(), String> {
         let _ = open.flush().await;
     }
     let log = database::values(Store::Log, "").await?.iter().filter_map(JsValue::as_string).collect();
-    let mut index = Index { settings: shell().settings.get_untracked(), sessions: Vec::new(), log };
+    let library = database::entries(Store::Library, "")
+        .await?
+        .into_iter()
+        .filter_map(|(key, value)| Some((key, value.as_string()?)))
+        .collect();
+    let mut index =
+        Index { settings: shell().settings.get_untracked().for_backup(), sessions: Vec::new(), log, library };
     let mut bodies = Vec::new();
     for summary in database::summaries().await?.into_iter().filter(|summary| summary.deleted.is_none()) {
         let prefix = format!("{}/", summary.id);
@@ -74,6 +80,10 @@ pub async fn restore(file: Blob) -> Result<(), String> {
     let logged: BTreeSet<_> =
         database::values(Store::Log, "").await?.iter().filter_map(JsValue::as_string).collect();
     database::write(index.log.into_iter().filter(|entry| !logged.contains(entry)).map(Change::Log).collect())
+        .await?;
+    let held = database::keys(Store::Library, "").await?;
+    let missing = index.library.into_iter().filter(|(key, _)| !held.contains(key));
+    database::write(missing.map(|(key, json)| Change::Put(Store::Library, key, json.into())).collect())
         .await?;
     shell().change_settings(|settings| settings.restore(index.settings))?;
     let skipped = if damaged > 0 { format!(" {damaged} could not be read.") } else { String::new() };

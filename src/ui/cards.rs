@@ -3,23 +3,30 @@
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use leptos::prelude::*;
+use serde_json::Value;
 
+use super::notices::Notice;
+use super::shell::shell;
 use crate::browser;
-use crate::tools::{Approval, Caller};
+use crate::tools::mcp::FormField;
+use crate::tools::{Approval, Caller, Question, Verdict};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Card {
     pub title: String,
     pub explanation: String,
-    /// Shown exactly and in full: arguments, an address, or an app's own words.
+    /// Shown exactly and in full: arguments, an address, or someone else's words.
     pub verbatim: String,
+    pub fields: Vec<FormField>,
+    pub offers_dry_run: bool,
 }
 
 #[derive(Clone)]
 pub struct Waiting {
     pub id: String,
     pub card: Card,
-    pub answer: UnboundedSender<bool>,
+    /// With the values of the card's fields.
+    pub answer: UnboundedSender<(Verdict, Value)>,
 }
 
 #[derive(Clone, Copy)]
@@ -30,8 +37,35 @@ impl Cards {
         Self(RwSignal::new(Vec::new()))
     }
 
-    /// Whether the person allows it. Dropping the future takes the card away.
+    /// Whether the person allows it.
     pub async fn ask(self, card: Card) -> bool {
+        self.put(card).await.0 == Verdict::Allow
+    }
+
+    pub async fn approve(self, approval: Approval) -> Verdict {
+        let caller = match approval.caller {
+            Caller::Model(role) => role.name(),
+            Caller::App(_) => "app",
+        };
+        let arguments = serde_json::to_string_pretty(&approval.params).unwrap_or_default();
+        let card = Card {
+            title: format!("The {caller} wants to use {}", approval.tool),
+            explanation: approval.questions.iter().map(Question::explanation).collect::<Vec<_>>().join(" "),
+            verbatim: arguments.clone(),
+            offers_dry_run: true,
+            ..Card::default()
+        };
+        let (verdict, _) = self.put(card).await;
+        if verdict == Verdict::DryRun {
+            let call = approval.request.unwrap_or_else(|| format!("{} {arguments}", approval.tool));
+            shell()
+                .tell(Notice::info("session.dry-run", format!("Dry run. This call was not made:\n{call}")));
+        }
+        verdict
+    }
+
+    /// Dropping the future takes the card away.
+    pub async fn put(self, card: Card) -> (Verdict, Value) {
         struct Withdraw(Cards, String);
         impl Drop for Withdraw {
             fn drop(&mut self) {
@@ -41,25 +75,6 @@ impl Cards {
         let (answer, mut answered) = unbounded();
         let withdraw = Withdraw(self, browser::new_id());
         self.0.update(|cards| cards.push(Waiting { id: withdraw.1.clone(), card, answer }));
-        answered.next().await == Some(true)
-    }
-}
-
-impl From<Approval> for Card {
-    fn from(approval: Approval) -> Self {
-        let caller = match approval.caller {
-            Caller::Model(role) => role.name(),
-            Caller::App(_) => "app",
-        };
-        Self {
-            title: format!("The {caller} wants to use {}", approval.tool),
-            explanation: approval
-                .questions
-                .iter()
-                .map(crate::tools::Question::explanation)
-                .collect::<Vec<_>>()
-                .join(" "),
-            verbatim: serde_json::to_string_pretty(&approval.params).unwrap_or_default(),
-        }
+        answered.next().await.unwrap_or((Verdict::Deny, Value::Null))
     }
 }

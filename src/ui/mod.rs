@@ -3,6 +3,7 @@
 mod backup;
 mod cards;
 mod composer;
+mod connections;
 mod intake;
 mod library;
 mod notices;

@@ -8,6 +8,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::cards::Cards;
 use super::composer::Composer;
+use super::connections::Connections;
 use super::notices::{Notice, Notices};
 use super::workspace::Workspace;
 use super::{library, route, sign_in, views};
@@ -42,6 +43,7 @@ pub struct Shell {
     pub composer: Composer,
     pub notices: Notices,
     pub cards: Cards,
+    pub connections: Connections,
 }
 
 thread_local! {
@@ -63,6 +65,7 @@ pub fn start() {
             composer: Composer::new(),
             notices: Notices::new(),
             cards: Cards::new(),
+            connections: Connections::new(),
         };
         SHELL.with(|cell| cell.set(shell).ok());
         // Another tab may change them.
@@ -71,6 +74,7 @@ pub fn start() {
                 .settings
                 .maybe_update(|settings| std::mem::replace(settings, stored_settings()) != *settings);
         });
+        Effect::new(move || shell.connections.follow_settings());
         route::follow();
         spawn_local(shell.load_config());
         spawn_local(frame::service_worker());
@@ -130,13 +134,15 @@ impl Shell {
         self.notices.show(notice);
     }
 
-    /// Runs the work, and tells the person if it fails.
+    /// Tells the person if it failed.
+    pub fn report(self, result: Result<(), String>) {
+        if let Err(message) = result {
+            self.tell(Notice::alert("failure", message));
+        }
+    }
+
     pub fn attempt(self, work: impl Future<Output = Result<(), String>> + 'static) {
-        spawn_local(async move {
-            if let Err(message) = work.await {
-                self.tell(Notice::alert("failure", message));
-            }
-        });
+        spawn_local(async move { self.report(work.await) });
     }
 
     pub async fn configured(self) {

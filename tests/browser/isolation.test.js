@@ -1,22 +1,15 @@
 // The stage's walls, through the whole product. runtime-isolation.test.js tries more ways out, in Firefox too.
 import assert from "node:assert/strict";
-import { createSocket } from "node:dgram";
-import { once } from "node:events";
 import { serve, sleep, until } from "./runtime-support.js";
 import { serveRecorded, story, useChromium } from "./support/product.js";
 
 useChromium();
 
-story("the very first app reaches no server, socket or storage", async (person) => {
+story("the very first app opens no connection and reaches no storage", async (person) => {
   const outside = person.own(await serveRecorded());
-  const udp = person.own(createSocket("udp4").bind(0, "127.0.0.1"));
-  await once(udp, "listening");
   const contacts = [];
-  udp.on("message", () => contacts.push("udp"));
   outside.server.on("connection", () => contacts.push("tcp"));
-  const rtc = `const c = new RTCPeerConnection({iceServers: [{urls: 'stun:127.0.0.1:${udp.address().port}'}]}); c.createDataChannel('x'); c.setLocalDescription()`;
   await person.draw(`<p>Drawn</p><img src="${outside.origin}/img"><link rel=preconnect href="${outside.origin}">
-    <iframe srcdoc="<script>${rtc}</script>"></iframe>
     <script>fetch("${outside.origin}/fetch").catch(() => {}); navigator.sendBeacon("${outside.origin}/beacon")</script>`);
   const reached = await person.inApp(() =>
     [() => top.localStorage.length, () => parent.document.title, () => top.indexedDB.open("impromptu")].map((reach) => {

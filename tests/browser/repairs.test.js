@@ -66,7 +66,9 @@ story("a good app in a tab without animation frames is ready, and no repair is s
 story("a change that hangs is stopped and repaired, and the next app runs", async (person) => {
   await person.draw("<h1>One</h1>");
   person.model.script.Editor = [patch("<h1>One</h1>", "<h1>Two</h1><script>for(;;);</script>"), patch("for(;;);", "")];
-  await person.ask("hang");
+  await person.send("hang");
+  // The driver itself would hang if it looked into a frame now.
+  await person.reads("With 1 repair");
   await person.sees("Two");
   assert.match(person.requests("Editor")[1].text, /stops responding/);
 });

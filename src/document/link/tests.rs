@@ -1,5 +1,5 @@
 use super::*;
-use crate::document::shelf::{fonts, prompt_lines};
+use crate::document::shelf::{fonts, libraries};
 
 /// The files that a document takes, without their folder, between spaces.
 fn files(html: &str) -> String {
@@ -186,13 +186,14 @@ fn scripts_that_run_come_apart_with_their_line() {
 
 #[test]
 fn everything_that_the_prompts_offer_resolves() {
-    for line in prompt_lines().lines() {
-        let html = line
-            .split_once(": import")
-            .map_or(line.to_owned(), |(_, code)| format!("<script type=module>import{code}</script>"));
+    for (name, tag, _) in libraries() {
+        let html = if tag.starts_with("import") {
+            format!("<script type=module>{tag}</script>")
+        } else {
+            tag.to_owned()
+        };
         let addresses = html.matches("https://").count() + html.matches(" from ").count();
-        let tags = html.replace("<script type=\"text/babel\">", "");
-        assert_eq!(linked(&tags).matches("shelf://").count(), addresses, "{line}");
+        assert_eq!(linked(&html).matches("shelf://").count(), addresses, "{name}");
     }
     for font in fonts() {
         let (_, files) = link("", &format!(":root {{ --body: '{}' }}", font.family), &[]);

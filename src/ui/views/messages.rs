@@ -1,12 +1,16 @@
 //! Notices and approval cards.
 
 use leptos::prelude::*;
+use serde_json::Value;
 
 use super::super::cards::Waiting;
 use super::super::notices::Notice;
 use super::super::shell::shell;
+use super::form;
 use super::parts::{IconButton, Verbatim, icon};
 use crate::browser::{self, Task};
+use crate::tools::Verdict;
+use crate::tools::mcp::form_values;
 
 /// How long a card must have been left alone before Allow works.
 const ARMING_MS: u32 = 600;
@@ -50,7 +54,17 @@ fn card_view(Waiting { card, answer, .. }: Waiting) -> impl IntoView {
     };
     wait();
     let answer = StoredValue::new(answer);
-    let say = move |allowed| answer.with_value(|answer| answer.unbounded_send(allowed).unwrap_or_default());
+    let say = move |verdict, values| {
+        answer.with_value(|answer| answer.unbounded_send((verdict, values)).unwrap_or_default())
+    };
+    let typed: Vec<_> = card.fields.iter().map(|field| RwSignal::new(field.default.clone())).collect();
+    let inputs =
+        card.fields.iter().zip(&typed).map(|(field, typed)| form::field(field, *typed)).collect_view();
+    let fault = RwSignal::new(None);
+    let allow = move |_| match form_values(&card.fields, &typed.iter().map(Get::get).collect::<Vec<_>>()) {
+        Ok(values) => say(Verdict::Allow, values),
+        Err(message) => fault.set(Some(message)),
+    };
     let others = move || {
         shell().cards.0.with(|cards| (cards.len() > 1).then(|| format!("{} more waiting", cards.len() - 1)))
     };
@@ -60,10 +74,13 @@ fn card_view(Waiting { card, answer, .. }: Waiting) -> impl IntoView {
             <h2 id="card-title" aria-live="assertive">{card.title}</h2>
             <p>{card.explanation}</p>
             {(!card.verbatim.is_empty()).then(|| view! { <Verbatim text=card.verbatim /> })}
+            {inputs}
+            {move || fault.get().map(|message| view! { <p role="alert">{message}</p> })}
             <div class="row end">
                 <span class="dim">{others}</span>
-                <button type="button" on:click=move |_| say(false)>"Deny"</button>
-                <button type="button" class="primary" disabled=move || !armed.get() on:click=move |_| say(true)>"Allow"</button>
+                {card.offers_dry_run.then(|| view! { <button type="button" class="quiet" on:click=move |_| say(Verdict::DryRun, Value::Null)>"Dry run"</button> })}
+                <button type="button" on:click=move |_| say(Verdict::Deny, Value::Null)>"Deny"</button>
+                <button type="button" class="primary" disabled=move || !armed.get() on:click=allow>"Allow"</button>
             </div>
         </section>
     }

@@ -3,6 +3,7 @@
 mod bar;
 mod details;
 mod file;
+mod form;
 mod gallery;
 mod home;
 mod inspector;

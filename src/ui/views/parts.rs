@@ -60,16 +60,18 @@ pub fn FilePicker(
     label: &'static str,
     #[prop(optional)] icon: Option<&'static str>,
     #[prop(optional)] accept: Option<&'static str>,
-    on_pick: fn(&FileList),
+    #[prop(optional)] folder: bool,
+    on_pick: impl Fn(&FileList) + 'static,
 ) -> impl IntoView {
     let picked = move |event: leptos::ev::Event| {
         let input: HtmlInputElement = event_target(&event);
-        input.files().inspect(on_pick);
+        input.files().inspect(&on_pick);
         input.set_value("");
     };
     view! {
         <label class="button picker" class:quiet=icon.is_some() class:square=icon.is_some() title=label>
-            <input type="file" aria-label=label accept=accept multiple=icon.is_some() on:change=picked />
+            <input type="file" aria-label=label accept=accept multiple=icon.is_some() on:change=picked
+                {leptos::attr::custom::custom_attribute("webkitdirectory", folder)} />
             {icon.map_or_else(|| label.into_any(), |path| view! { <Icon path /> }.into_any())}
         </label>
     }
@@ -184,6 +186,22 @@ pub fn Field(
             <input type=kind list=list autocomplete="off" autocapitalize="off" spellcheck="false" bind:value=value />
         </label>
     }
+}
+
+pub fn select<T: Copy + PartialEq + Send + Sync>(
+    label: String,
+    all: &'static [T],
+    value: RwSignal<T>,
+    id: fn(T) -> &'static str,
+    name: fn(T) -> &'static str,
+) -> impl IntoView {
+    let choose = move |event| {
+        value.set(
+            all.iter().copied().find(|&one| id(one) == event_target_value(&event)).unwrap_or(value.get()),
+        )
+    };
+    let option = move |&one: &T| view! { <option value=id(one) prop:selected=move || value.get() == one>{name(one)}</option> };
+    view! { <select aria-label=label on:change=choose>{all.iter().map(option).collect_view()}</select> }
 }
 
 fn return_focus_on_close() {

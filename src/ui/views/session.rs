@@ -7,7 +7,7 @@ use super::Open;
 use super::bar::Bar;
 use super::home::Staff;
 use super::parts::Field;
-use crate::design::{Brief, Color, Palette};
+use crate::design::{Brief, Color, Palette, Section};
 use crate::document::shelf;
 
 #[derive(Clone, PartialEq)]
@@ -106,6 +106,9 @@ fn Plan(open: Open) -> impl IntoView {
     .map(|text| RwSignal::new(text.clone()));
     let colors = brief.palette.colors().map(|color| RwSignal::new(color.to_string()));
     let is_risky = brief.confirm;
+    let parts: Vec<_> =
+        brief.parts.iter().map(|part| (part.id.clone(), RwSignal::new(part.purpose.clone()))).collect();
+    let part_fields = parts.iter().map(|(id, purpose)| view! { <label class="field">"Section: "{id.clone()}<input bind:value={*purpose} /></label> }).collect_view();
     let proceed = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
         let list = |text: String, separator| {
@@ -123,6 +126,10 @@ fn Plan(open: Open) -> impl IntoView {
             banned: list(banned.get(), ';'),
             steps: list(steps.get(), '\n'),
             confirm: false,
+            parts: parts
+                .iter()
+                .map(|(id, purpose)| Section { id: id.clone(), purpose: purpose.get() })
+                .collect(),
             ..brief.clone()
         });
     };
@@ -132,6 +139,7 @@ fn Plan(open: Open) -> impl IntoView {
             <h1>{if is_risky { "This task could have real effects. Check the plan." } else { "The plan" }}</h1>
             <label class="field">"What you can do in it" <textarea rows="4" bind:value=steps></textarea></label>
             <div class="pair"><Field label="Title" value=title /><Field label="Metaphor" value=metaphor /></div>
+            {part_fields}
             <Field label="Layout" value=layout />
             <div class="pair"><Field label="Motion" value=motion /><Field label="Avoid" value=banned /></div>
             <div class="pair"><Field label="Heading font" list="fonts" value=display /><Field label="Text font" list="fonts" value=body /></div>

@@ -96,8 +96,14 @@ impl Workspace {
         }
     }
 
-    async fn call_tool(&self, scene: &Scene, name: &str, params: Value) -> Outcome {
+    async fn call_tool(&self, scene: &Rc<Scene>, name: &str, params: Value) -> Outcome {
         let broker = self.broker();
+        if let Some(action) = name.strip_prefix("task.") {
+            let act = async { self.act_on_task(scene, action, &params) };
+            return broker.guard(&caller(scene), name, &params, &Access::Local, act.boxed_local()).await;
+        } else if name.starts_with("mcp.") || name.starts_with("openapi.") {
+            shell().connections.settled().await;
+        }
         match broker.access(name, &params) {
             None if !self.can_write() => return Err(NOT_ADOPTED.to_owned()),
             None | Some(Access::Local) => {}
@@ -106,6 +112,28 @@ impl Workspace {
         }
         let step = broker.call(&caller(scene), name, params).await;
         step.error.map_or(Ok(step.result), Err)
+    }
+
+    /// The `task.*` tools, which act on the app that calls them.
+    fn act_on_task(&self, scene: &Rc<Scene>, action: &str, params: &Value) -> Outcome {
+        match action {
+            "set_state" => {
+                let patch = params["patch"].as_object().ok_or("\"patch\" must be an object.")?;
+                scene.setup.data.borrow_mut().state.extend(patch.clone());
+                scene
+                    .frame
+                    .send(&ToApp::Event { event: json!({"type": "state_patch", "patch": patch}) }, None);
+                self.data_changed(scene, params.to_string().len());
+            }
+            "final_result" => self.note(&format!("Result: {}", params["result"])),
+            "log" => self.note(&format!(
+                "{}: {}",
+                params["level"].as_str().unwrap_or("info"),
+                text_param(params, "message")?
+            )),
+            _ => return Err("The task tools are task.set_state, task.final_result and task.log.".to_owned()),
+        }
+        Ok(json!({"ok": true}))
     }
 
     async fn read_table(&self, scene: &Scene, params: &Value) -> Result<ArrayBuffer, String> {
@@ -165,6 +193,7 @@ async fn ask_approval(scene: &Scene, params: &Value) -> bool {
         title: "The app asks for your approval".to_owned(),
         explanation: "These are the app's own words. Your answer gives it no new powers.".to_owned(),
         verbatim: shorten(format!("{}\n{}", words(&params["label"]), words(&params["details"])).trim(), 4000),
+        ..Card::default()
     };
     let (sender, answer) = futures::channel::oneshot::channel();
     scene.asking.spawn(shell().cards.ask(card).map(|allowed| sender.send(allowed).unwrap_or_default()));

@@ -94,6 +94,7 @@ impl Workspace {
                 title: format!("Open {}?", url.host_str().unwrap_or(url.path())),
                 explanation: "The app links to this address. It opens in a new tab.".to_owned(),
                 verbatim: url.to_string(),
+                ..Card::default()
             };
             if shell().cards.ask(card).await {
                 let _ = window().open_with_url_and_target_and_features(
@@ -118,7 +119,7 @@ impl Workspace {
             explanation: format!(
                 "If you allow it, the app restarts, and can then load from there and send {exposed}."
             ),
-            verbatim: String::new(),
+            ..Card::default()
         };
         let allowed = shell().cards.ask(card).await;
         self.audit(AuditEntry {
@@ -127,8 +128,7 @@ impl Workspace {
             tool: "network".to_owned(),
             params: json!(origins).to_string(),
             decision: if allowed { Decision::Allowed } else { Decision::Denied },
-            milliseconds: 0,
-            error: None,
+            ..AuditEntry::default()
         });
         if allowed {
             self.change(|session| session.permissions.of_mut(app).origins.extend(origins));

@@ -1,10 +1,12 @@
 //! The open session: its state in memory, its turn, and the apps that it has on the stage.
 
 mod calls;
+mod compute;
 pub mod files;
 mod hosts;
 mod overseer;
 mod scene;
+mod skills;
 mod stage;
 mod surface;
 pub mod transfer;
@@ -80,6 +82,7 @@ pub struct Workspace {
     broker: RefCell<Option<Rc<Broker>>>,
     refused_origins: RefCell<BTreeSet<String>>,
     packed_tables: RefCell<Vec<(String, web_sys::Blob)>>,
+    skills: RefCell<Vec<Rc<impromptu_connectors::Skill>>>,
     tasks: Tasks,
 }
 
@@ -199,6 +202,7 @@ impl Workspace {
             broker: RefCell::default(),
             refused_origins: RefCell::default(),
             packed_tables: RefCell::default(),
+            skills: RefCell::default(),
             tasks: Tasks::default(),
         })
     }

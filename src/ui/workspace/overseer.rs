@@ -7,17 +7,24 @@ use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
 use serde_json::json;
 
+use super::super::connections;
 use super::super::shell::{endpoint, shell};
 use super::{Standing, Workspace};
-use crate::browser::{audit_log, net, secrets};
+use crate::browser::{self, audit_log, net, secrets};
 use crate::document::package::Facts;
 use crate::io::Io;
+use crate::llm::ToolSpec;
 use crate::model::Model;
 use crate::replay::Replay;
 use crate::session::{App, Attachment, Research};
 use crate::settings::Provider;
+use crate::tools::catalog::{self, Source};
 use crate::tools::files::Files;
-use crate::tools::{self, Approval, AuditEntry, Broker, Overseer, Permissions, Tool, web};
+use crate::tools::{self, Approval, AuditEntry, Broker, Overseer, Permissions, Tool, Verdict, web};
+use crate::turn::Situation;
+
+/// The most tools that `agui.tools` lists. `tools.search` finds the rest.
+const TOOLS_LISTED: usize = 300;
 
 impl Workspace {
     /// The one that the session began with, unless the person has changed it.
@@ -40,17 +47,63 @@ impl Workspace {
 
     pub(super) fn facts(&self, version: &str, app: &App, research: &Rc<Research>) -> Facts {
         let describe =
-            |tool: Rc<dyn Tool>| json!({"name": tool.spec().name, "description": tool.spec().description});
+            |tool: &Rc<dyn Tool>| json!({"name": tool.spec().name, "description": tool.spec().description});
         Facts {
             goal: app.goal.clone(),
             plan: app.brief.clone(),
             task_id: version.to_owned(),
-            tools: self.tools().into_iter().map(describe).collect(),
+            tools: self.tools().iter().take(TOOLS_LISTED).map(describe).collect(),
             files: self
                 .session
                 .with_untracked(|session| session.files.iter().map(Attachment::listing).collect()),
             research: research.clone(),
         }
+    }
+
+    pub(super) async fn situation(&self) -> Result<Situation, String> {
+        shell().connections.settled().await;
+        self.load_skills(true).await;
+        let specs = |tools: &[Vec<Rc<dyn Tool>>]| {
+            tools.iter().flatten().map(|tool| tool.spec().clone()).collect::<Vec<ToolSpec>>()
+        };
+        Ok(Situation {
+            today: browser::today(),
+            recent_looks: shell().settings.with_untracked(|settings| settings.recent_looks.clone()),
+            model_tools: [specs(&[self.common_tools(), self.tools_for_models()]), vec![catalog::call_spec()]]
+                .concat(),
+            app_tools: specs(&[self.common_tools(), self.tools_for_apps()]),
+            sources: [self.services(), self.skill_sources()].concat(),
+            libraries: connections::libraries(),
+            files: self.session.with_untracked(|session| session.files.clone()),
+            contents: self.file_contents().await?,
+        })
+    }
+
+    /// The built-in tools that both models and apps are told of.
+    fn common_tools(&self) -> Vec<Rc<dyn Tool>> {
+        let files: Rc<dyn Files> = self.rc();
+        let keys = web::Keys { tavily: secrets::get(web::TAVILY), jina: secrets::get(web::JINA) };
+        let mut all = Vec::from(web::tools(&self.io(), &keys, self.model().as_ref()));
+        all.extend([tools::weather::tool(&self.io()), tools::osv::tool(&self.io())]);
+        all.extend(tools::files::tools(&files));
+        all
+    }
+
+    fn tools_for_models(&self) -> Vec<Rc<dyn Tool>> {
+        let skills =
+            Some(self.skills.borrow().clone()).filter(|skills| !skills.is_empty()).map(tools::skills::tool);
+        [self.code_tool(), catalog::search_tool(self.services())].into_iter().chain(skills).collect()
+    }
+
+    fn tools_for_apps(&self) -> Vec<Rc<dyn Tool>> {
+        self.model().iter().flat_map(tools::llm::tools).collect()
+    }
+
+    /// Servers and APIs. A recording stays away from them.
+    fn services(&self) -> Vec<Source> {
+        let mut sources = shell().connections.sources();
+        sources.retain(|source| !source.id.starts_with("skill.") && self.replay.borrow().is_none());
+        sources
     }
 
     fn io(&self) -> Rc<dyn Io> {
@@ -60,14 +113,11 @@ impl Workspace {
 
 impl Overseer for Workspace {
     fn tools(&self) -> Vec<Rc<dyn Tool>> {
-        let files: Rc<dyn Files> = self.rc();
-        let mut all = Vec::from(tools::files::tools(&files));
-        if self.standing.get_untracked() != Standing::Guest {
-            let keys = web::Keys { tavily: secrets::get(web::TAVILY), jina: secrets::get(web::JINA) };
-            all.extend(web::tools(&self.io(), &keys, self.model().as_ref()));
-            all.push(tools::weather::tool(&self.io()));
+        if self.standing.get_untracked() == Standing::Guest {
+            return tools::files::tools(&(self.rc() as Rc<dyn Files>)).into();
         }
-        all
+        let connected = self.services().into_iter().flat_map(|source| source.tools).collect();
+        [self.common_tools(), self.tools_for_apps(), self.tools_for_models(), connected].concat()
     }
 
     fn permissions(&self) -> Permissions {
@@ -78,8 +128,8 @@ impl Overseer for Workspace {
         self.change(|session| session.permissions = permissions);
     }
 
-    fn ask(&self, approval: Approval) -> LocalBoxFuture<'_, bool> {
-        shell().cards.ask(approval.into()).boxed_local()
+    fn ask(&self, approval: Approval) -> LocalBoxFuture<'_, Verdict> {
+        shell().cards.approve(approval).boxed_local()
     }
 
     fn audit(&self, entry: AuditEntry) {
@@ -92,7 +142,7 @@ impl Overseer for Workspace {
             entry.decision.label()
         ));
         if self.can_write() {
-            audit_log::append(json!(entry).to_string());
+            audit_log::append(json!(AuditEntry { session: self.id.clone(), ..entry }).to_string());
         }
     }
 }

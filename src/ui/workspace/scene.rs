@@ -7,10 +7,12 @@ use std::rc::Rc;
 use futures::channel::{mpsc, oneshot};
 use futures::future::Shared;
 use futures::{FutureExt, StreamExt};
+use impromptu_connectors::Skill;
 use serde_json::json;
 
 use super::super::notices::Notice;
 use super::super::shell::shell;
+use super::skills::embed;
 use crate::bridge::{AppData, Area, ToApp, View};
 use crate::browser::frame::Frame;
 use crate::browser::{Tasks, blobs, net};
@@ -89,13 +91,14 @@ pub struct Scene {
     pub call_budget: Cell<(f64, f64)>,
     pub tasks: Tasks,
     linker: RefCell<Linker>,
+    skills: Vec<Rc<Skill>>,
     outbox: mpsc::UnboundedSender<Outgoing>,
     /// An upper bound on the size of its data.
     data_bytes: Cell<usize>,
 }
 
 impl Scene {
-    pub fn new(frame: Frame, setup: Setup, agui: &serde_json::Value) -> Self {
+    pub fn new(frame: Frame, setup: Setup, agui: &serde_json::Value, skills: Vec<Rc<Skill>>) -> Self {
         let (outbox, outgoing) = mpsc::unbounded();
         let scene = Self {
             frame: Rc::new(frame),
@@ -115,6 +118,7 @@ impl Scene {
             call_budget: Cell::default(),
             tasks: Tasks::default(),
             linker: RefCell::new(Linker::new(&setup.pinned)),
+            skills,
             outbox,
             data_bytes: Cell::default(),
             setup,
@@ -196,9 +200,9 @@ impl Scene {
         let pieces = link(&mut self.linker.borrow_mut());
         for piece in pieces {
             match piece {
-                Piece::Html(html) => self.send(&ToApp::Write { html: &html }),
+                Piece::Html(html) => self.send(&ToApp::Write { html: &embed(&html, &self.skills) }),
                 Piece::Script { tag, code, line } => {
-                    self.send(&ToApp::Script { tag: &tag, code: &code, line })
+                    self.send(&ToApp::Script { tag: &tag, code: &embed(&code, &self.skills), line })
                 }
                 // Text does not wait for its font.
                 Piece::Library(file) if file.face.is_some() => {

@@ -83,18 +83,14 @@ impl Workspace {
     pub(super) fn frame_for(&self, app: &str) -> Frame {
         let origins = self.session.with_untracked(|session| session.permissions.of(app).origins);
         let spare = self.stage.spare.take().filter(|spare| spare.origins == origins);
-        spare.unwrap_or_else(|| {
-            Frame::mount(
-                &browser::document().get_element_by_id("stage").expect("the root has a stage"),
-                origins,
-            )
-        })
+        spare.unwrap_or_else(|| Frame::mount(origins))
     }
 
     pub(super) fn start_scene(&self, setup: Setup) -> Rc<Scene> {
         let agui = self.facts(&setup.id, &setup.app, &setup.research).to_value();
         let _ = Lifetime::Remembered.set(&self.probation_key(), &setup.id);
-        let scene = Rc::new(Scene::new(self.frame_for(&setup.app.id), setup, &agui));
+        let scene =
+            Rc::new(Scene::new(self.frame_for(&setup.app.id), setup, &agui, self.skills.borrow().clone()));
         let (this, heard_by) = (self.me.clone(), Rc::downgrade(&scene));
         scene.frame.listen(move |heard| {
             if let (Some(this), Some(scene)) = (this.upgrade(), heard_by.upgrade()) {

@@ -9,6 +9,7 @@ use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
 use serde_json::json;
 
+use super::super::connections::log_model_call;
 use super::super::notices::Notice;
 use super::super::shell::shell;
 use super::Workspace;
@@ -154,6 +155,7 @@ impl Observer for Workspace {
     }
 
     fn called(&self, call: ModelCall, transcript: Transcript) {
+        log_model_call(&self.id, &call);
         let last = self.last_turn();
         // A stopped turn's calls report after it has ended, and an app's own calls belong to no turn.
         if self.busy.get_untracked()

@@ -15,6 +15,7 @@ use crate::bridge::AppData;
 use crate::browser::{self, blobs, net, worker};
 use crate::document::link::link;
 use crate::document::package::{DOCUMENT_LIMIT, Library, Package, PackedFile, PackedTable};
+use crate::document::skill_files;
 use crate::session::{App, Ask, AskKind, Attachment, FORMAT, Session, Status, Turn, Version, keys};
 use crate::text::file_size;
 
@@ -97,7 +98,7 @@ impl Workspace {
             base_css: loaded.draft.app.base_css,
             hosts,
             pinned: loaded.version.libraries,
-            html: loaded.draft.html,
+            html: super::skills::embed(&loaded.draft.html, &self.skills.borrow()),
             ..Package::default()
         };
         package.agui.tools.clear();
@@ -138,7 +139,9 @@ impl Workspace {
         for (file, blob) in files {
             self.keep_file(file, &blob);
         }
-        self.records.put(&keys::document(&id), package.html.as_str());
+        let (html, skill_files) = skill_files::extract(&package.html);
+        self.adopt_skill_files(skill_files);
+        self.records.put(&keys::document(&id), html.as_str());
         self.records.put(&keys::research(&id), json!(package.agui.research).to_string());
         self.records.put(&keys::data(&id), json!(package.data).to_string());
         let app = App {

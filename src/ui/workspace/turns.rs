@@ -123,8 +123,8 @@ impl Workspace {
     async fn run_turn(&self) -> Result<Status, String> {
         let turn = self.last_turn();
         let model = self.model().ok_or("Choose a model in Settings first.")?;
-        let (base, finished, contents) =
-            futures::try_join!(self.base(), self.finished(&turn), self.file_contents())?;
+        let (base, finished) = futures::try_join!(self.base(), self.finished(&turn))?;
+        let situation = self.situation().await?;
         let surface = TurnSurface { workspace: self, turn: &turn.id };
         self.stage
             .spare
@@ -135,12 +135,7 @@ impl Workspace {
             model: &model,
             broker: &self.broker(),
             surface: &surface,
-            situation: turn::Situation {
-                today: browser::today(),
-                recent_looks: shell().settings.with_untracked(|settings| settings.recent_looks.clone()),
-                files: self.session.with_untracked(|session| session.files.clone()),
-                contents,
-            },
+            situation,
         };
         let (draft, problem) = match turn::run(&context, base, finished).await? {
             Outcome::Answer(text) => return Ok(Status::Answered(text)),
@@ -181,7 +176,7 @@ impl Workspace {
         Ok(self.load().await?.map(|loaded| {
             let data = loaded.data.borrow();
             let mut lines: Vec<_> =
-                data.state.iter().map(|(key, value)| format!("state.{key}: {}", shape(value))).collect();
+                data.state.iter().map(|(key, value)| format!("state {key}: {}", shape(value))).collect();
             for (key, text) in &data.local {
                 lines.push(format!(
                     "localStorage {key}: {}",

@@ -3,10 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use base64::Engine;
 use leptos::prelude::*;
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use super::super::notices::Notice;
 use super::super::shell::shell;
@@ -165,7 +163,8 @@ impl Workspace {
         if self.loaded.borrow().is_none() {
             let (data_key, research_key) =
                 (keys::data(&app.id), keys::research(version.research.as_deref().unwrap_or_default()));
-            let (html, research, data) = futures::join!(
+            let ((), html, research, data) = futures::join!(
+                self.load_skills(false),
                 self.document(&version.id),
                 self.records.json::<Research>(&research_key),
                 self.records.json::<AppData>(&data_key),
@@ -204,6 +203,7 @@ impl Workspace {
             problem: problem.map(Problem::summary),
             hung: problem == Some(&Problem::Hung),
         };
+        self.keep_skills(&draft);
         self.records.put(&keys::document(turn), draft.html.as_str());
         self.change(|session| session.add_version(&draft.app, version.clone()));
         let data = running.map(|scene| scene.setup.data.clone()).unwrap_or_default();
@@ -258,7 +258,7 @@ impl Workspace {
     fn data_with_digest(&self) -> Option<(String, String)> {
         let data = self.loaded.borrow().as_ref()?.data.clone();
         let json = (*data.borrow() != AppData::default()).then(|| json!(*data.borrow()).to_string())?;
-        let digest = base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(&Sha256::digest(&json)[..15]);
+        let digest = crate::text::digest(&json);
         Some((json, digest))
     }
 

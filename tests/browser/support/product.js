@@ -57,7 +57,12 @@ export class Person {
     const person = new Person();
     person.model = await startModelServer(script);
     const provider = { protocol, baseUrl: person.model.baseUrl(protocol), model: "scripted" };
-    person.overrides = config ? { "config.json": JSON.stringify({ provider, ...config }) } : {};
+    person.overrides = {};
+    person.configure = (config) => {
+      const all = { ...config, provider: { ...provider, ...config.provider } };
+      person.overrides["config.json"] = JSON.stringify(all);
+    };
+    if (config) person.configure(config);
     person.site = await serveSite(person.overrides, prefix);
     person.home = person.site.origin + prefix;
     person.context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...context });
@@ -71,7 +76,7 @@ export class Person {
   async openTab(address) {
     this.page = await this.context.newPage();
     this.page.on("console", (message) => message.text().includes("panicked at") && this.faults.push(message.text()));
-    this.page.on("pageerror", (error) => error.stack?.includes("impromptu-") && this.faults.push(error.stack));
+    this.page.on("pageerror", (error) => error.stack?.includes(".wasm") && this.faults.push(error.stack));
     await this.page.goto(address);
     return this.page;
   }
@@ -164,6 +169,16 @@ export class Person {
     return this.app.locator("html").evaluate(new Function("_", "argument", `return (${action})(argument)`), argument);
   }
 
+  /** The result of a call from inside the app, or `{error}`. */
+  callTool(name, params) {
+    return this.inApp(([name, params]) => agui.callTool(name, params).catch((error) => ({ error: error.message })), [name, params]);
+  }
+
+  async openSettings(tab) {
+    await this.click("Settings");
+    await this.tab(tab);
+  }
+
   requests(role) {
     return this.model.requests.filter((request) => request.role === role);
   }
@@ -228,8 +243,7 @@ export function story(name, options, act) {
       assert.deepEqual(person.faults, []);
     } catch (error) {
       const shown = await person.page.locator("body").innerText({ timeout: 1000 }).catch(() => "");
-      error.message += `\nThe page shows: ${shown.slice(0, 600)}\n${person.faults.join("\n")}`;
-      throw error;
+      throw new Error(`${error.message.slice(0, 1000)}` + `\nThe page shows: ${shown.slice(0, 600)}\n${person.faults.join("\n")}`, { cause: error.stack.match(/.*\.test\.js.*/)?.[0] });
     } finally {
       await person.leave();
     }

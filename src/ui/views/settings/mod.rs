@@ -1,7 +1,10 @@
 //! Settings, one file for each tab.
 
+mod activity;
+mod adding;
 mod model;
 mod search;
+mod sources;
 
 use leptos::prelude::*;
 
@@ -12,11 +15,14 @@ pub fn Settings() -> impl IntoView {
     let tab = RwSignal::new("Provider");
     view! {
         <Modal title="Settings">
-            <Tabs label="Settings" names=&["Provider", "Search"] chosen=tab />
+            <Tabs label="Settings" names=&["Provider", "Search", "Tools", "Usage", "Audit log"] chosen=tab />
             <div role="tabpanel" aria-label=move || tab.get()>
                 {move || match tab.get() {
                     "Provider" => view! { <model::ModelSettings /> }.into_any(),
-                    _ => view! { <search::SearchSettings /> }.into_any(),
+                    "Search" => view! { <search::SearchSettings /> }.into_any(),
+                    "Tools" => view! { <sources::Sources /> }.into_any(),
+                    "Usage" => view! { <activity::Usage /> }.into_any(),
+                    _ => view! { <activity::Audit /> }.into_any(),
                 }}
             </div>
         </Modal>

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::super::parts::{Check, Field};
+use super::super::parts::{Check, Field, select};
 use crate::browser::local::Lifetime;
 use crate::browser::{self, Task, net, secrets};
 use crate::llm::{self, Effort, Endpoint, PRESETS, Preset, Protocol, openrouter};
@@ -186,10 +186,7 @@ fn hint(form: Form, preset: Option<&'static Preset>) -> impl IntoView {
             preset.hint
         });
     let key_link = preset.and_then(|preset| preset.key_url);
-    let sign_in = move |_| {
-        let begun = sign_in::begin(form.lifetime());
-        shell().attempt(async move { begun });
-    };
+    let sign_in = move |_| shell().report(sign_in::begin(form.lifetime()));
     view! {
         <p class="dim">{text}" "{key_link.map(|address| view! { <a href=address target="_blank" rel="noopener noreferrer">"Get a key"</a> })}</p>
         {preset.is_some_and(|preset| preset.base_url == openrouter::BASE_URL).then(|| view! {
@@ -271,20 +268,4 @@ fn Parts(form: Form) -> impl IntoView {
     };
     let choices = &[None, Some(1), Some(2), Some(3), Some(5)];
     view! { <label class="field"><span>"Draw"</span>{select("Draw".to_owned(), choices, form.concurrency, id, name)}</label> }
-}
-
-fn select<T: Copy + PartialEq + Send + Sync>(
-    label: String,
-    all: &'static [T],
-    value: RwSignal<T>,
-    id: fn(T) -> &'static str,
-    name: fn(T) -> &'static str,
-) -> impl IntoView {
-    let choose = move |event| {
-        value.set(
-            all.iter().copied().find(|&one| id(one) == event_target_value(&event)).unwrap_or(value.get()),
-        )
-    };
-    let option = move |&one: &T| view! { <option value=id(one) prop:selected=move || value.get() == one>{name(one)}</option> };
-    view! { <select aria-label=label on:change=choose>{all.iter().map(option).collect_view()}</select> }
 }

@@ -16,7 +16,7 @@ pub fn SearchSettings() -> impl IntoView {
         let saved = keys.iter().try_for_each(|(address, key)| {
             secrets::set(address, key.get().trim(), secrets::lifetime(address))
         });
-        shell().attempt(async move { saved.map(|()| shell().panel.set(None)) });
+        shell().report(saved.map(|()| shell().panel.set(None)));
     };
     view! {
         <form class="stack" on:submit=save>

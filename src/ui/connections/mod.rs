@@ -1,0 +1,282 @@
+//! The person's servers, APIs and skills, kept connected as the settings say.
+
+pub mod adding;
+mod mcp_host;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use impromptu_connectors::{Api, Skill};
+use leptos::prelude::*;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use super::shell::{endpoint, shell};
+use crate::browser::database::{self, Change, Store};
+use crate::browser::{self, Task, audit_log, net, secrets};
+use crate::document::shelf;
+use crate::model::{Model, Observer, Transcript};
+use crate::session::ModelCall;
+use crate::settings::ApiConfig;
+use crate::text::digest;
+use crate::tools::catalog::{Source, SourceChoice, Visibility};
+use crate::tools::mcp::{self, ConnectError, ServerConfig};
+use crate::tools::{self, AuditEntry, openapi};
+
+/// How long a turn or a call waits for servers that are still connecting.
+const PATIENCE_MS: f64 = 5000.0;
+
+#[derive(Clone, PartialEq)]
+pub enum Target {
+    Server(ServerConfig),
+    Api(ApiConfig),
+    Skill(String),
+}
+
+#[derive(Clone)]
+pub enum State {
+    Off,
+    Connecting,
+    NeedsSignIn,
+    Failed(String),
+    Ready(Source),
+}
+
+pub struct Connection {
+    pub target: Target,
+    pub state: State,
+    connecting: Option<Task>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Connections(pub RwSignal<BTreeMap<String, Connection>, LocalStorage>);
+
+impl Target {
+    pub fn id(&self) -> String {
+        match self {
+            Self::Server(server) => format!("mcp.{}", server.name),
+            Self::Api(api) => format!("openapi.{}", api.name),
+            Self::Skill(name) => format!("skill.{name}"),
+        }
+    }
+
+    /// The name of its headers or its credential. It holds the address, so no other can get them.
+    fn secret_name(&self) -> String {
+        match self {
+            Self::Server(ServerConfig { url: address, .. })
+            | Self::Api(ApiConfig { base_url: address, .. }) => {
+                format!("{} {address}", self.id())
+            }
+            Self::Skill(_) => String::new(),
+        }
+    }
+
+    async fn connect(&self, may_sign_in: bool) -> Result<Source, ConnectError> {
+        let mut source = Source { id: self.id(), ..Source::default() };
+        let secret = secrets::get(&self.secret_name());
+        match self.clone() {
+            Self::Server(mut server) => {
+                server.headers.extend(
+                    secret.and_then(|json| serde_json::from_str::<Vec<_>>(&json).ok()).unwrap_or_default(),
+                );
+                let connected =
+                    mcp::connect(net::io(), Rc::new(mcp_host::BrowserHost), server, may_sign_in).await?;
+                (source.tools, source.docs) = (connected.tools, connected.instructions);
+            }
+            Self::Api(ApiConfig { name, base_url, auth }) => {
+                let api: Rc<Api> = stored(&source.id).await.map_err(ConnectError::Failed)?;
+                source.docs.clone_from(&api.description);
+                source.tools =
+                    openapi::tools(&net::io(), api, openapi::Connection { name, base_url, auth, secret });
+            }
+            Self::Skill(_) => {
+                source = skill_source(&*stored::<Skill>(&source.id).await.map_err(ConnectError::Failed)?)
+            }
+        }
+        if let Some(size) = choice(&source.id).primer {
+            source.primer =
+                database::text(Store::Library, &primer_key(&source, size)).await.unwrap_or_default();
+        }
+        Ok(source)
+    }
+}
+
+impl Connections {
+    pub fn new() -> Self {
+        Self(RwSignal::new_local(BTreeMap::new()))
+    }
+
+    /// Connects what the settings have switched on, and drops the rest.
+    pub fn follow_settings(self) {
+        let Some(config) = shell().config.get() else { return };
+        let settings = shell().settings.get();
+        let own = (settings.servers.into_iter().map(Target::Server))
+            .chain(settings.apis.into_iter().map(Target::Api))
+            .chain(settings.skills.into_iter().map(Target::Skill));
+        // A deployment's servers are on unless they are switched off.
+        let targets = config
+            .servers
+            .into_iter()
+            .map(|server| (Target::Server(server), true))
+            .chain(own.map(|target| (target, false)));
+        let wanted: BTreeMap<_, _> = targets.map(|(target, on)| (target.id(), (target, on))).collect();
+        self.0.update(|all| all.retain(|id, _| wanted.contains_key(id)));
+        for (id, (target, by_default)) in wanted {
+            let on = settings.switched.get(&id).copied().unwrap_or(by_default);
+            let known = self.0.with_untracked(|all| {
+                all.get(&id).map(|known| (known.target.clone(), !matches!(known.state, State::Off)))
+            });
+            if known != Some((target.clone(), on)) {
+                self.0.update(|all| {
+                    drop(all.insert(id.clone(), Connection { target, state: State::Off, connecting: None }))
+                });
+                if on {
+                    self.connect(&id, false);
+                }
+            }
+        }
+    }
+
+    pub fn connect(self, id: &str, may_sign_in: bool) {
+        self.change(id, |connection| {
+            let target = connection.target.clone();
+            connection.state = State::Connecting;
+            connection.connecting = Some(Task::spawn(async move {
+                let state = match target.connect(may_sign_in).await {
+                    Ok(source) => State::Ready(source),
+                    Err(ConnectError::NeedsSignIn) => State::NeedsSignIn,
+                    Err(error) => State::Failed(error.to_string()),
+                };
+                self.change(&target.id(), |connection| connection.state = state);
+            }));
+        });
+    }
+
+    pub async fn settled(self) {
+        let began = browser::now();
+        shell().configured().await;
+        untrack(|| self.follow_settings());
+        let is_connecting =
+            || self.0.with_untracked(|all| all.values().any(|one| matches!(one.state, State::Connecting)));
+        while is_connecting() && browser::now() - began < PATIENCE_MS {
+            browser::sleep(10).await;
+        }
+    }
+
+    /// Those that are ready, as the person has set them.
+    pub fn sources(self) -> Vec<Source> {
+        self.0.with_untracked(|all| {
+            let ready = all.values().filter_map(|one| {
+                if let State::Ready(source) = &one.state { Some(source.clone()) } else { None }
+            });
+            ready.map(as_chosen).collect()
+        })
+    }
+
+    /// Has the model condense a source's docs, unless that very text was condensed before.
+    pub async fn condense(self, source: Source, size: usize) -> Result<(), String> {
+        let key = primer_key(&source, size);
+        let primer = if let Some(cached) = database::text(Store::Library, &key).await? {
+            cached
+        } else {
+            let provider = untrack(|| shell().provider()).ok_or("Choose a model first.")?;
+            let model = Model {
+                io: net::io(),
+                endpoint: endpoint(&provider),
+                provider,
+                observer: Rc::new(Unwatched),
+            };
+            let primer = tools::llm::primer(&model, &as_chosen(source.clone()).full_text(), size).await?;
+            database::write(vec![Change::Put(Store::Library, key, primer.as_str().into())]).await?;
+            primer
+        };
+        self.change(&source.id, |connection| {
+            if let State::Ready(source) = &mut connection.state {
+                source.primer = Some(primer);
+            }
+        });
+        choose(&source.id, |choice| (choice.primer, choice.visibility) = (Some(size), Some(Visibility::High)))
+    }
+
+    fn change(self, id: &str, change: impl FnOnce(&mut Connection)) {
+        self.0.update(|all| all.get_mut(id).map_or((), change));
+    }
+}
+
+/// The shelf's libraries, as the person has set them.
+pub fn libraries() -> Vec<Source> {
+    let source = |(name, tag, notes): (&str, &str, &str)| Source {
+        id: name.into(),
+        summary: tag.into(),
+        docs: notes.into(),
+        ..Source::default()
+    };
+    shelf::libraries().map(source).map(as_chosen).collect()
+}
+
+pub fn skill_source(skill: &Skill) -> Source {
+    let scripts = skill.files.keys().filter(|path| path.rsplit('.').next() == Some("js")).take(3);
+    let tags: Vec<_> =
+        scripts.map(|path| format!(" <script src=\"skill://{}/{path}\"></script>", skill.name)).collect();
+    let summary = format!("{}{}", skill.description, tags.concat());
+    Source {
+        id: format!("skill.{}", skill.name),
+        summary,
+        docs: skill.instructions.clone(),
+        visibility: Visibility::Medium,
+        ..Source::default()
+    }
+}
+
+pub fn as_chosen(mut source: Source) -> Source {
+    let choice = choice(&source.id);
+    source.visibility = choice.visibility.unwrap_or(source.visibility);
+    source.primer = source.primer.filter(|_| choice.primer.is_some());
+    source.tools.retain(|tool| !choice.off.contains(&tool.spec().name));
+    source
+}
+
+pub fn choose(id: &str, change: impl FnOnce(&mut SourceChoice)) -> Result<(), String> {
+    shell().change_settings(|settings| change(settings.sources.entry(id.to_owned()).or_default()))
+}
+
+pub async fn stored<T: DeserializeOwned>(id: &str) -> Result<Rc<T>, String> {
+    let json = database::text(Store::Library, id).await?;
+    json.and_then(|json| serde_json::from_str(&json).ok())
+        .ok_or_else(|| "Its stored copy is missing. Add it again.".to_owned())
+}
+
+pub fn log_model_call(session: &str, call: &ModelCall) {
+    let entry = AuditEntry {
+        at: call.started,
+        session: session.to_owned(),
+        caller: call.role.name().to_owned(),
+        tool: call.model.clone(),
+        milliseconds: call.milliseconds,
+        error: call.failed.then(|| "It failed or was stopped.".to_owned()),
+        usage: Some(call.usage),
+        ..AuditEntry::default()
+    };
+    audit_log::append(json!(entry).to_string());
+}
+
+fn choice(id: &str) -> SourceChoice {
+    shell().settings.with_untracked(|settings| settings.sources.get(id).cloned()).unwrap_or_default()
+}
+
+fn primer_key(source: &Source, size: usize) -> String {
+    format!("primer.{}.{size}", digest(&as_chosen(source.clone()).full_text()))
+}
+
+/// For a model call that belongs to no session.
+pub struct Unwatched;
+
+impl Observer for Unwatched {
+    fn narrate(&self, _: String) {}
+
+    fn notice(&self, _: String) {}
+
+    fn called(&self, call: ModelCall, _: Transcript) {
+        log_model_call("", &call);
+    }
+}

@@ -1,0 +1,124 @@
+//! The audit log, and the usage that it adds up to.
+
+use leptos::prelude::*;
+
+use crate::browser::database::{self, Store};
+use crate::browser::{self, blobs};
+use crate::text::shorten;
+use crate::tools::AuditEntry;
+use crate::tools::usage::{Price, Total, totals};
+use crate::ui::shell::shell;
+
+const ENTRIES_SHOWN: usize = 200;
+
+/// Oldest first.
+fn log() -> RwSignal<Vec<AuditEntry>> {
+    let log = RwSignal::new(Vec::new());
+    shell().attempt(async move {
+        let lines = database::values(Store::Log, "").await?;
+        log.try_set(lines.iter().filter_map(|line| serde_json::from_str(&line.as_string()?).ok()).collect());
+        Ok(())
+    });
+    log
+}
+
+#[component]
+pub fn Audit() -> impl IntoView {
+    let (log, query) = (log(), RwSignal::new(String::new()));
+    let rows = move || {
+        let row = |entry: &AuditEntry| {
+            let detail =
+                format!("{} {}", shorten(&entry.params, 300), entry.error.as_deref().unwrap_or_default());
+            view! {
+                <tr>
+                    <td class="dim">{browser::moment(entry.at)}</td><td>{entry.caller.clone()}</td>
+                    <td class="wrap">{entry.tool.clone()}" "<span class="dim">{detail}</span></td><td>{entry.decision.label()}</td>
+                </tr>
+            }
+        };
+        log.read()
+            .iter()
+            .rev()
+            .filter(|entry| entry.matches(&query.read()))
+            .take(ENTRIES_SHOWN)
+            .map(row)
+            .collect_view()
+    };
+    let export = move |_| {
+        let lines = log.with(|log| {
+            log.iter().map(|entry| format!("{}\n", serde_json::json!(entry))).collect::<Vec<_>>().concat()
+        });
+        blobs::download(&blobs::join([lines.into()], "application/jsonl"), "impromptu-audit.jsonl");
+    };
+    view! {
+        <div class="stack">
+            <div class="row">
+                <input type="search" class="grow" aria-label="Search the log" placeholder="Search" bind:value=query />
+                <button type="button" on:click=export>"Export the log"</button>
+            </div>
+            <p class="dim">"Every call to a tool or a model, and each of your decisions. The latest 200 matches are shown."</p>
+            <table><thead><tr><th>"When"</th><th>"Who"</th><th>"Call"</th><th>"Decision"</th></tr></thead><tbody>{rows}</tbody></table>
+        </div>
+    }
+}
+
+#[component]
+pub fn Usage() -> impl IntoView {
+    let log = log();
+    let totals = Memo::new(move |_| log.with(|log| totals(log)));
+    let heads = [
+        "Model or tool",
+        "Calls",
+        "Failed",
+        "Median",
+        "Slowest",
+        "Tokens in",
+        "Tokens out",
+        "Cost",
+        "$ a million, in and out",
+    ];
+    view! {
+        <div class="stack">
+            <p class="dim">"A cost is shown where the provider reports it, or where you give the price."</p>
+            <div class="grid" tabindex="0" role="region" aria-label="Usage">
+                <table>
+                    <thead><tr>{heads.map(|head| view! { <th>{head}</th> })}</tr></thead>
+                    <tbody>{move || totals.get().into_iter().map(usage_row).collect_view()}</tbody>
+                </table>
+            </div>
+        </div>
+    }
+}
+
+fn usage_row(total: Total) -> impl IntoView {
+    let name = StoredValue::new(total.name.clone());
+    let price = move || shell().settings.with(|settings| settings.prices.get(&*name.read_value()).copied());
+    let field = move |label: &str, part: fn(&mut Price) -> &mut f64| {
+        let set = move |event| {
+            let dollars = event_target_value(&event).parse().unwrap_or_default();
+            shell().report(shell().change_settings(|settings| {
+                *part(settings.prices.entry(name.get_value()).or_default()) = dollars
+            }));
+        };
+        let value = untrack(price).map(|mut price| *part(&mut price));
+        view! { <input type="number" min="0" step="any" class="narrow" aria-label=format!("{label} price of {}", name.get_value()) value=value on:change=set /> }
+    };
+    let needs_price = total.usage.is_some_and(|usage| usage.cost.is_none());
+    let tokens = total
+        .usage
+        .map_or([String::new(), String::new()], |usage| [usage.input.to_string(), usage.output.to_string()]);
+    let counts = [
+        total.calls.to_string(),
+        total.failures.to_string(),
+        format!("{} ms", total.median_ms),
+        format!("{} ms", total.slowest_ms),
+    ];
+    view! {
+        <tr>
+            <td>{name.get_value()}</td>
+            {counts.into_iter().chain(tokens).map(|text| view! { <td class="number">{text}</td> }).collect_view()}
+            <td class="number">{move || total.cost(price().as_ref()).map(|dollars| format!("${dollars:.4}"))}</td>
+            <td>{needs_price.then(|| (field("Input", |price| &mut price.input), field("Output", |price| &mut price.output)))}</td>
+        </tr>
+    }
+}
