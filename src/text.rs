@@ -34,7 +34,8 @@ pub fn loose_json(reply: &str) -> Option<Value> {
     reply.match_indices('{').take(8).find_map(|(at, _)| serde_json::from_str(&tidy_json(&reply[at..])).ok())
 }
 
-fn tidy_json(text: &str) -> String {
+/// The bracketed value at the start of `text`, without comments or trailing commas, and closed.
+pub fn tidy_json(text: &str) -> String {
     let mut json = String::new();
     let mut closers = Vec::new();
     // Where the text could be cut, and how many brackets would then be open.
@@ -54,6 +55,9 @@ fn tidy_json(text: &str) -> String {
                 }
             }
             '/' if characters.peek() == Some(&'/') => while characters.next_if(|&c| c != '\n').is_some() {},
+            '/' if characters.next_if_eq(&'*').is_some() => {
+                while characters.next().is_some_and(|c| c != '*' || characters.next_if_eq(&'/').is_none()) {}
+            }
             '{' | '[' => {
                 json.push(character);
                 closers.push(if character == '{' { '}' } else { ']' });

@@ -3,6 +3,7 @@
 mod audit;
 mod broker;
 pub mod files;
+pub mod mcp;
 mod permissions;
 pub mod weather;
 pub mod web;
