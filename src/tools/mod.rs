@@ -5,6 +5,7 @@ mod broker;
 pub mod catalog;
 pub mod files;
 pub mod llm;
+pub mod mcp;
 mod permissions;
 pub mod usage;
 pub mod weather;

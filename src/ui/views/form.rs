@@ -22,7 +22,7 @@ pub fn field(field: &FormField, typed: RwSignal<Vec<String>>) -> impl IntoView +
         FieldKind::One(options) => {
             options.iter().map(|(value, label)| choice("radio", value, label)).collect()
         }
-        FieldKind::Many { options, .. } => {
+        FieldKind::Many(options) => {
             options.iter().map(|(value, label)| choice("checkbox", value, label)).collect()
         }
         _ => {
