@@ -3,7 +3,10 @@
 mod audit;
 mod broker;
 pub mod files;
+pub mod openapi;
+pub mod osv;
 mod permissions;
+pub mod skills;
 pub mod weather;
 pub mod web;
 
@@ -25,6 +28,10 @@ pub trait Tool {
     fn access(&self, params: &Value) -> Access;
     /// Dropping the future cancels the call.
     fn call<'a>(&'a self, params: &'a Value, caller: &'a Caller) -> LocalBoxFuture<'a, Outcome>;
+    /// What the call would send, without sending it, if the tool can tell. It holds no credential.
+    fn dry_run(&self, _params: &Value) -> Option<String> {
+        None
+    }
 }
 
 /// Each parameter is `(name, JSON type, description)`. A name that ends in `?` is optional.

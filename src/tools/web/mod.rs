@@ -168,7 +168,7 @@ impl Backend {
 }
 
 /// On this machine or its network, where what answers is the person's own rather than public.
-fn is_local(url: &Url) -> bool {
+pub(super) fn is_local(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => {
             let suffix = name.trim_end_matches('.').rsplit_once('.').map(|(_, suffix)| suffix);
