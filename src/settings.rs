@@ -11,7 +11,7 @@ use crate::tools::catalog::SourceChoice;
 use crate::tools::mcp::{self, ServerConfig};
 use crate::tools::usage::Price;
 
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
     pub provider: Option<Provider>,
@@ -41,7 +41,7 @@ pub struct ApiConfig {
 }
 
 /// `config.json`: a deployment's defaults.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Config {
     pub provider: Option<Provider>,
@@ -208,7 +208,9 @@ mod tests {
     fn a_config_gives_a_provider_or_names_its_fault() {
         let config = r#"{"provider": {"protocol": "openai-chat", "baseUrl": "http://127.0.0.1:1234/v1/", "model": "m", "concurrency": 1}}"#;
         assert_eq!(Config::read(config).unwrap().provider.unwrap().base_url, "http://127.0.0.1:1234/v1");
-        assert!(Config::read(&config.replace("openai-chat", "grpc")).unwrap_err().contains("grpc"));
+        assert!(
+            Config::read(&config.replace("openai-chat", "grpc")).is_err_and(|error| error.contains("grpc"))
+        );
     }
 
     #[test]

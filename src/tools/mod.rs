@@ -6,7 +6,10 @@ pub mod catalog;
 pub mod files;
 pub mod llm;
 pub mod mcp;
+pub mod openapi;
+pub mod osv;
 mod permissions;
+pub mod skills;
 pub mod usage;
 pub mod weather;
 pub mod web;
@@ -32,6 +35,10 @@ pub trait Tool {
     fn access(&self, params: &Value) -> Access;
     /// Dropping the future cancels the call.
     fn call<'a>(&'a self, params: &'a Value, caller: &'a Caller) -> LocalBoxFuture<'a, Outcome>;
+    /// What the call would send, without sending it, if the tool can tell. It holds no credential.
+    fn dry_run(&self, _params: &Value) -> Option<String> {
+        None
+    }
 }
 
 /// A tool whose every call has the same access.

@@ -35,6 +35,11 @@ pub enum Job {
     Tool { tool: String, params: Value, name: Option<String>, choices: Choices },
     /// Decodes the attached `Blob` of text. Ends in [`Outcome::Value`] with a string.
     Text,
+    /// Reads the attached OpenAPI document. Ends in [`Outcome::Value`] with an `Api`.
+    Api { address: Option<String> },
+    /// Reads a skill from the attached `Blob`, which holds files of these paths and sizes one after another.
+    /// Ends in [`Outcome::Value`] with a `Skill`.
+    Skill { files: Vec<(String, usize)> },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

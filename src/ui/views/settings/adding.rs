@@ -64,7 +64,7 @@ fn api_form(api: Arc<Api>, pending: RwSignal<Option<Arc<Api>>>) -> impl IntoView
         Auth::ApiKey { place, name } => (if *place == KeyPlace::Header { 3 } else { 4 }, name.as_str()),
     };
     let [name, base_url, key_name, secret] = [
-        &first_word.unwrap_or("api").to_lowercase(),
+        first_word.unwrap_or("api").to_lowercase().as_str(),
         api.servers.first().map_or("", String::as_str),
         key_name,
         "",

@@ -42,7 +42,7 @@ fn connection(id: String) -> impl IntoView {
     };
     let switch = move |event| {
         shell().report(shell().change_settings(|settings| {
-            drop(settings.switched.insert(id.get_value(), event_target_checked(&event)))
+            _ = settings.switched.insert(id.get_value(), event_target_checked(&event));
         }));
     };
     let retry = move |label| view! { <button type="button" on:click=move |_| connections.connect(&id.get_value(), true)>{label}</button> };
@@ -110,7 +110,7 @@ fn tools(source: &Source) -> impl IntoView + use<> {
         let switch = move |event| {
             let on = event_target_checked(&event);
             shell().report(choose(&id.read_value(), |choice| {
-                drop(if on { choice.off.remove(&tool) } else { choice.off.insert(tool.clone()) })
+                _ = if on { choice.off.remove(&tool) } else { choice.off.insert(tool.clone()) };
             }));
         };
         view! { <label class="check"><input type="checkbox" checked=!is_off on:change=switch /><span>{short}" "<small class="dim">{description.clone()}</small></span></label> }
