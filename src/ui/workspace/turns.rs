@@ -8,18 +8,19 @@ use super::super::notices::Notice;
 use super::super::route;
 use super::super::shell::{Panel, shell};
 use super::Workspace;
-use super::surface::TurnSurface;
+use super::run::Run;
 use crate::browser::{self, Task, blobs, net};
+use crate::design::Brief;
 use crate::document::mask::mask;
 use crate::replay::{Example, Replay};
-use crate::session::{Ask, AskKind, Status, Turn, keys};
-use crate::text::{count, shape, shorten};
-use crate::turn::{self, Base, Context, Finished, Outcome, Surface};
+use crate::session::{Ask, AskKind, Mode, Research, Session, Status, Turn, keys};
+use crate::text::{shape, shorten};
+use crate::turn::{self, Base, Context, Finished, Outcome};
 
 impl Workspace {
     pub async fn play(example: Example) -> Result<(), String> {
         let json = blobs::text(&net::own_file(&format!("examples/{}.json", example.name)).await?).await?;
-        let workspace = Self::create();
+        let workspace = Self::create(example.mode);
         workspace.replay.replace(Some(Rc::new(Replay::read(&json, net::io())?)));
         route::enter(&workspace);
         workspace.change(|session| session.recording = true);
@@ -30,67 +31,49 @@ impl Workspace {
     pub fn start_turn(&self, ask: Ask) {
         if self.busy.get_untracked() || !self.can_write() {
             return;
+        } else if self.provider().is_none() && ask.kind != AskKind::Import {
+            return shell().panel.set(Some(Panel::Settings));
         }
-        let Some(provider) = self.provider() else { return shell().panel.set(Some(Panel::Settings)) };
-        let is_replay = self.replay.borrow().is_some();
-        self.change(|session| {
-            if session.title.is_empty() {
-                session.title = shorten(&ask.text, 60);
-            }
-            session.provider = (!is_replay).then_some(provider);
-            session.turns.push(Turn {
-                id: browser::new_id(),
-                ask,
-                base: session.current,
-                started: browser::now(),
-                ..Turn::default()
-            });
-        });
-        self.launch();
+        self.launch_turn(self.add_turn(ask));
     }
 
     pub fn regenerate(&self) {
-        self.start_turn(Ask {
-            kind: AskKind::Regenerate,
-            text: "Draw it afresh".to_owned(),
-            ..Ask::default()
-        });
+        self.start_turn(Ask { kind: AskKind::Regenerate, text: "Draw it afresh".to_owned(), ..Ask::default() });
     }
 
-    /// Runs the last turn again, from what it had finished.
+    pub fn proceed(&self, brief: Brief) {
+        self.reviewing.set(None);
+        self.proceed.take().map(|sender| sender.send(brief));
+    }
+
+    /// Runs the last turn, or the mission's open steps, again from what was finished.
     pub fn resume(&self) {
-        let can_resume = self.session.with_untracked(|session| {
-            session
-                .turns
-                .last()
-                .is_some_and(|turn| turn.status != Status::Done && turn.base == session.current)
-        });
-        if self.provider().is_none() {
+        let turn = self.last_turn();
+        if self.busy.get_untracked() || !self.can_write() {
+        } else if self.provider().is_none() {
             shell().panel.set(Some(Panel::Settings));
-        } else if can_resume && !self.busy.get_untracked() && self.can_write() {
-            let text = self.last_turn().ask.text;
-            shell().composer.text.maybe_update(|typed| *typed == text && !std::mem::take(typed).is_empty());
-            self.launch();
+        } else if turn.ask.kind == AskKind::Step {
+            self.run_mission();
+        } else if turn.status != Status::Done && turn.base == self.session.with_untracked(|session| session.current) {
+            shell().composer.text.maybe_update(|typed| *typed == turn.ask.text && !std::mem::take(typed).is_empty());
+            self.launch_turn(turn.id);
         }
     }
 
     pub fn stop(&self) {
         shell().composer.sending.set(false);
-        if self.turn.take().is_some_and(|turn| turn.is_running())
-            && self.last_turn().status == Status::Running
-        {
-            self.end_turn(Status::Stopped);
-            self.busy.set(false);
+        self.turn.take();
+        for run in self.runs.take() {
+            self.end_turn(&run, Status::Stopped);
         }
+        self.busy.set(false);
+        self.release_calls();
     }
 
     pub(super) fn offer_resume(&self) {
         let (turn, current) = (self.last_turn(), self.session.with_untracked(|session| session.current));
         // An old failure is not news while there is an app to show.
-        if !turn.id.is_empty()
-            && turn.base == current
-            && (turn.status == Status::Running || current.is_none())
-        {
+        if !turn.id.is_empty() && turn.base == current && (turn.status == Status::Running || current.is_none()) {
             self.explain(&turn);
         }
     }
@@ -99,98 +82,130 @@ impl Workspace {
         self.session.with_untracked(|session| session.turns.last().cloned()).unwrap_or_default()
     }
 
-    pub(super) fn change_turn(&self, change: impl FnOnce(&mut Turn)) {
-        self.change(|session| session.turns.last_mut().map_or((), change));
+    pub(super) fn change_turn(&self, id: &str, change: impl FnOnce(&mut Turn)) {
+        self.change(|session| session.turns.iter_mut().rfind(|turn| turn.id == id).map_or((), change));
     }
 
-    fn launch(&self) {
+    /// Returns its id.
+    pub(super) fn add_turn(&self, ask: Ask) -> String {
+        let (id, provider) = (browser::new_id(), self.provider().filter(|_| self.replay.borrow().is_none()));
+        self.change(|session| {
+            if session.title.is_empty() {
+                session.title = shorten(&ask.text, 60);
+            }
+            session.provider = provider;
+            let base = session.current.filter(|_| ask.kind != AskKind::Step);
+            session.turns.push(Turn { id: id.clone(), ask, base, started: browser::now(), ..Turn::default() });
+        });
+        id
+    }
+
+    /// The session is busy until the work is done and stored.
+    pub(super) fn launch(&self, work: impl Future<Output = ()> + 'static) {
         for topic in ["turn", "failure", "app.error"] {
             shell().notices.dismiss(topic);
         }
-        self.change_turn(|turn| turn.status = Status::Running);
         self.busy.set(true);
         let this = self.rc();
         self.turn.replace(Some(Task::spawn(async move {
-            let status = this.run_turn().await.unwrap_or_else(Status::Failed);
-            this.end_turn(status);
+            work.await;
+            this.stage.spare.take();
+            // A recorded mission plays on after its plan.
+            this.replay.borrow_mut().take_if(|_| this.session.with_untracked(|session| session.mission.as_ref().is_none_or(|mission| mission.started)));
             let _ = this.flush().await;
             this.busy.set(false);
-            // Held until now, so that an `evolve` at start finds no turn in its way.
-            this.stage.live().inspect(|live| live.committed.happen(()));
+            this.release_calls();
         })));
     }
 
-    async fn run_turn(&self) -> Result<Status, String> {
-        let turn = self.last_turn();
-        let model = self.model().ok_or("Choose a model in Settings first.")?;
-        let (base, finished) = futures::try_join!(self.base(), self.finished(&turn))?;
-        let situation = self.situation().await?;
-        let surface = TurnSurface { workspace: self, turn: &turn.id };
-        self.stage
-            .spare
-            .replace(Some(self.frame_for(base.as_ref().map_or(&turn.id, |base| &base.draft.app.id))));
-        let context = Context {
-            id: &turn.id,
-            ask: &turn.ask,
-            model: &model,
-            broker: &self.broker(),
-            surface: &surface,
-            situation,
-        };
+    /// Runs one turn to its end.
+    pub(super) fn drive(&self, run: Run) -> impl Future<Output = ()> + use<> {
+        let (this, run) = (self.rc(), Rc::new(run));
+        self.runs.borrow_mut().push(run.clone());
+        self.change_turn(&run.id, |turn| (turn.status, turn.tools) = (Status::Running, Vec::new()));
+        async move {
+            let status = this.run_turn(&run).await.unwrap_or_else(Status::Failed);
+            this.runs.borrow_mut().retain(|other| other.id != run.id);
+            this.end_turn(&run, status);
+        }
+    }
+
+    /// Held until the turn is over, so that an `evolve` at start finds none in its way.
+    pub(super) fn release_calls(&self) {
+        self.stage.running().iter().for_each(|scene| scene.committed.happen(()));
+    }
+
+    fn launch_turn(&self, id: String) {
+        self.launch(self.drive(Run::new(self.rc(), id, true)));
+    }
+
+    async fn run_turn(&self, run: &Rc<Run>) -> Result<Status, String> {
+        let turn = self.session.with_untracked(|session| session.turn(&run.id).cloned()).unwrap_or_default();
+        let base = if turn.ask.kind == AskKind::Step { None } else { self.base().await? };
+        let (finished, situation) = (self.finished(&turn).await?, self.situation().await?);
+        if run.in_view {
+            run.take_stage().await;
+            self.warm_frame(&turn.id, base.as_ref().map_or(&turn.id, |base| &base.draft.app.id));
+        }
+        // Importing a module calls no model, unless its class was edited.
+        let model = self.model_for(self.provider().unwrap_or_else(Replay::provider), run.clone());
+        let context = Context { id: &turn.id, ask: &turn.ask, model: &model, broker: &self.broker(), surface: run.as_ref(), situation };
         let (draft, problem) = match turn::run(&context, base, finished).await? {
+            Outcome::Answer(_) if self.mode().is_conversation() => return Ok(Status::Done),
             Outcome::Answer(text) => return Ok(Status::Answered(text)),
+            Outcome::Planned(mission) => {
+                self.change(|session| session.mission = Some(mission));
+                return Ok(Status::Done);
+            }
             Outcome::Drawn { draft, problem } => (*draft, problem),
         };
         if draft.app.id == turn.id {
             self.welcome(&draft);
         }
-        self.commit(&turn.id, draft, problem.as_ref());
-        if let Some(problem) = problem.filter(|problem| *problem != turn::Problem::Hung) {
-            self.alert_with_fix(format!("This app did not start cleanly. {}", problem.summary()));
+        self.commit(&turn, draft, problem.as_ref(), run.in_view);
+        if let Some(problem) = problem.filter(|problem| *problem != turn::Problem::Hung && run.in_view) {
+            self.offer_fix(format!("This app did not start cleanly. {}", problem.summary()), &turn.id);
         }
         Ok(Status::Done)
     }
 
     /// What a new app changes besides the versions.
     fn welcome(&self, draft: &turn::Draft) {
-        self.change(|session| {
-            let last_title =
-                session.version().and_then(|version| session.app(&version.app)).map(|app| &app.brief.title);
-            let first_words = session.turns.first().map(|turn| shorten(&turn.ask.text, 60));
-            // A title that the person gave stays.
-            if last_title.or(first_words.as_ref()) == Some(&session.title) {
-                session.title.clone_from(&draft.app.brief.title);
-            }
-        });
-        let _ = shell().change_settings(|settings| settings.remember_look(&draft.app.brief));
+        if self.mode() == Mode::App {
+            self.change(|session| {
+                let last_title = session.version().and_then(|version| session.app(&version.app)).map(|app| &app.brief.title);
+                let first_words = session.turns.first().map(|turn| shorten(&turn.ask.text, 60));
+                // A title that the person gave stays.
+                if last_title.or(first_words.as_ref()) == Some(&session.title) {
+                    session.title.clone_from(&draft.app.brief.title);
+                }
+            });
+        }
+        if !draft.app.brief.metaphor.is_empty() {
+            let _ = shell().change_settings(|settings| settings.remember_look(&draft.app.brief));
+        }
         if draft.research.found_nothing() {
-            shell().tell(Notice::info(
-                "turn.research",
-                "The research found no data, so nothing in this app was looked up.",
-            ));
+            shell().tell(Notice::info("turn.research", "The research found no data, so nothing in this app was looked up."));
         }
         browser::database::ask_to_persist();
     }
 
     async fn base(&self) -> Result<Option<Base>, String> {
-        Ok(self.load().await?.map(|loaded| {
+        let loaded = match self.load().await {
+            // A conversation goes on even if what it built can no longer be read.
+            Err(_) if self.mode().is_conversation() => None,
+            loaded => loaded?,
+        };
+        Ok(loaded.map(|loaded| {
             let data = loaded.data.borrow();
-            let mut lines: Vec<_> =
-                data.state.iter().map(|(key, value)| format!("state {key}: {}", shape(value))).collect();
+            let mut lines: Vec<_> = data.state.iter().map(|(key, value)| format!("state {key}: {}", shape(value))).collect();
             for (key, text) in &data.local {
-                lines.push(format!(
-                    "localStorage {key}: {}",
-                    shape(&serde_json::from_str(text).unwrap_or_else(|_| "".into()))
-                ));
+                lines.push(format!("localStorage {key}: {}", shape(&serde_json::from_str(text).unwrap_or_else(|_| "".into()))));
             }
             // Keys can be data too, so only those that the source names are given.
             let known = [&loaded.draft.html, "state localStorage string number boolean null"];
-            let data_shape = shorten(&mask(&lines.join("\n"), &known), 3000);
-            Base {
-                draft: loaded.draft.clone(),
-                changes: self.session.with_untracked(crate::session::Session::changes_so_far),
-                data_shape,
-            }
+            let data_shape = if lines.is_empty() { String::new() } else { shorten(&mask(&lines.join("\n"), &known), 3000) };
+            Base { draft: loaded.draft.clone(), changes: self.session.with_untracked(Session::changes_so_far), data_shape }
         }))
     }
 
@@ -199,60 +214,24 @@ impl Workspace {
         if turn.events.is_empty() {
             return Ok(Finished::default());
         }
-        let research = self.records.json::<crate::session::Research>(&keys::research(&turn.id)).await?;
+        let research = self.records.json::<Research>(&keys::research(&turn.id)).await?;
         let html = self.records.text(&keys::document(&turn.id)).await?.filter(|_| research.is_some());
         Ok(Finished { brief: turn.brief.clone(), research, html })
     }
 
-    fn end_turn(&self, status: Status) {
-        TurnSurface { workspace: self, turn: "" }.discard();
-        self.stage.spare.take();
-        self.replay.take();
-        self.brief.set(None);
-        self.reviewing.set(false);
-        self.change_turn(|turn| {
-            turn.brief.take_if(|_| status == Status::Done);
-            turn.status = status;
-        });
-        let turn = self.last_turn();
-        let repairs = turn.events.iter().filter(|event| event.text.starts_with("Repair ")).count();
-        if repairs > 0 {
-            let usage = turn.usage();
-            let cost = usage.cost.map(|dollars| format!(" (${dollars:.3})")).unwrap_or_default();
-            let tokens = count((usage.input + usage.output) as usize, "token");
-            shell().tell(Notice::passing(
-                "turn.repairs",
-                format!("With {}, this turn used {tokens}{cost}.", count(repairs, "repair")),
-            ));
+    fn end_turn(&self, run: &Run, status: Status) {
+        run.leave_stage();
+        run.later.take();
+        if run.in_view || status == Status::Stopped {
+            self.stage.spare.take();
+            self.brief.set(None);
+            self.reviewing.set(None);
         }
-        self.announce(match turn.status {
-            Status::Done => "Ready",
-            Status::Stopped => "Stopped",
-            _ => "Nothing was changed",
-        });
-        self.explain(&turn);
-    }
-
-    /// Says why a turn made no version, and gives its message back to edit.
-    fn explain(&self, turn: &Turn) {
-        let resume = self.action(Self::resume);
-        shell().tell(match &turn.status {
-            Status::Done => return,
-            Status::Running => {
-                let text = format!(
-                    "“{}” was interrupted. What it had finished is kept.",
-                    shorten(&turn.ask.text, 80)
-                );
-                Notice::info("turn.end", text).action("Resume", resume)
-            }
-            Status::Stopped => {
-                Notice::info("turn.end", "Stopped. What was finished is kept.").action("Resume", resume)
-            }
-            Status::Answered(text) => Notice::info("turn.end", format!("The model replied: {text}")),
-            Status::Failed(message) => Notice::alert("turn.end", message).action("Try again", resume),
-        });
-        if turn.ask.kind == AskKind::Message && shell().composer.text.with_untracked(String::is_empty) {
-            shell().composer.text.set(turn.ask.text.clone());
+        if status == Status::Stopped {
+            self.replay.take();
         }
+        let words = self.saying.try_update(std::mem::take).unwrap_or_default();
+        self.change_turn(&run.id, |turn| turn.end(status, words));
+        self.report_end(&run.id);
     }
 }
