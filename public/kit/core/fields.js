@@ -1,0 +1,139 @@
+// Inputs' values, which live in the store and not in the DOM.
+import { Binding, Element, parts } from "./element.js";
+import { Memo } from "./signals.js";
+import { str } from "./values.js";
+
+/**
+ * @typedef {import("./element.js").Props} Props
+ * @typedef {{element: Element, form: string | null}} Field
+ */
+
+/** @param {Props} props */
+const ticks = ({ items }) =>
+  Object.fromEntries(parts(items, "name").map((item) => [str(item.name), Boolean(item.defaultChecked)]));
+/** @type {(props: Props, isMultiple: boolean) => unknown} */
+const picks = ({ defaultValue }, isMultiple) => {
+  const values = [defaultValue ?? []].flat();
+  return isMultiple ? values : (values[0] ?? null);
+};
+
+/**
+ * Each input's value before anything is entered.
+ * @type {Record<string, (props: Props) => unknown>}
+ */
+const DEFAULTS = {
+  Input: () => "",
+  TextArea: () => "",
+  // As a native one does, unless the program asks for a deliberate choice.
+  Select: ({ items, placeholder, rules, value }) =>
+    placeholder || rules?.required || value instanceof Binding ? null : (parts(items)[0]?.value ?? null),
+  DatePicker: () => null,
+  Slider: ({ defaultValue, min }) => defaultValue ?? [min ?? 0],
+  CheckBoxGroup: ticks,
+  SwitchGroup: ticks,
+  RadioGroup: ({ defaultValue }) => defaultValue ?? null,
+  Chips: (props) => picks(props, props.type !== "single"),
+  OptionCards: (props) => picks(props, props.type === "multiple"),
+  EditableTable: ({ data }) => data ?? [],
+};
+
+/** @type {(value: unknown) => value is Element} */
+export const isInput = (value) => value instanceof Element && Object.hasOwn(DEFAULTS, value.typeName);
+
+/**
+ * The open tab is kept as an input's value is, but belongs to no form.
+ * @param {Element} element
+ */
+export const hasValue = (element) => element.typeName === "Tabs" || isInput(element);
+
+export class Fields {
+  #ui;
+  #all;
+
+  /** @param {import("./ui.js").UI} ui */
+  constructor(ui) {
+    this.#ui = ui;
+    this.#all = new Memo(() => collect(ui.root(), null, true, []));
+  }
+
+  /** @type {(field: Field) => any} */
+  read(field) {
+    const { typeName, props } = field.element;
+    const isBound = props.value instanceof Binding;
+    const value = isBound ? this.#ui.get(props.value.target) : this.#ui.store.get(keyOf(field));
+    if (value != null) return value;
+    if (!isBound && props.value != null) return props.value;
+    return typeName === "Tabs" ? (parts(props.items)[0]?.value ?? null) : DEFAULTS[typeName](props);
+  }
+
+  /** @type {(field: Field, value: unknown, kind?: import("./store.js").WriteKind) => void} */
+  write(field, value, kind) {
+    const binding = field.element.props.value;
+    if (isSecret(field)) kind = "secret";
+    if (binding instanceof Binding) this.#ui.store.set(binding.target, binding.convert(value), kind);
+    else this.#ui.store.set(keyOf(field), value, kind);
+  }
+
+  /**
+   * A statement's input, with the form that it is in.
+   * @type {(element: Element) => Field}
+   */
+  locate(element) {
+    const found = this.#all.get()?.find((field) => field.element.statementId === element.statementId);
+    return { element, form: found?.form ?? null };
+  }
+
+  /**
+   * The inputs of a form, or all of them, but for those that are hidden.
+   * @param {string | null} form
+   */
+  shown(form) {
+    return (this.#all.get() ?? []).filter((field) => field.isShown && (form === null || field.form === form));
+  }
+
+  /**
+   * By name. Asked for all, it puts each form's values under the form's name.
+   * @param {string | null} form
+   * @param {{secrets: boolean}} include
+   */
+  values(form, { secrets }) {
+    /** @type {Map<string | null, [string, unknown][]>} */
+    const groups = new Map([[form, []]]);
+    for (const field of this.shown(form).filter((field) => secrets || !isSecret(field))) {
+      if (!groups.has(field.form)) groups.set(field.form, []);
+      groups.get(field.form)?.push([str(field.element.props.name), this.read(field)]);
+    }
+    return Object.fromEntries(
+      [...groups].flatMap(([name, entries]) =>
+        name === form ? entries : [[str(name), Object.fromEntries(entries)]],
+      ),
+    );
+  }
+}
+
+/** @param {Field} field */
+const isSecret = ({ element }) => element.props.type === "password";
+
+/** @param {Field} field */
+function keyOf({ element: { typeName, props, statementId }, form }) {
+  if (typeName === "Tabs") return `tab:${statementId ?? parts(props.items).map((item) => item.value)}`;
+  return `field:${form === null ? "" : `${form}/`}${str(props.name) || statementId}`;
+}
+
+/**
+ * @param {unknown} value
+ * @param {string | null} form
+ * @param {boolean} isShown
+ * @param {(Field & {isShown: boolean})[]} found
+ */
+function collect(value, form, isShown, found) {
+  if (Array.isArray(value)) {
+    for (const item of value) collect(item, form, isShown, found);
+  } else if (value instanceof Element) {
+    const { typeName, props } = value;
+    isShown &&= !props.hidden;
+    if (isInput(value)) found.push({ element: value, form, isShown });
+    else collect(Object.values(props), typeName === "Form" ? str(props.name) : form, isShown, found);
+  }
+  return found;
+}
