@@ -1,0 +1,16 @@
+// Reads a list of UI classes as JSON, and prints the tree that each one gives.
+import { json } from "node:stream/consumers";
+import * as core from "../../../public/kit/core.js";
+
+// The one custom function that the recorded cases call.
+const Repeat = (text, times = 2) => (typeof text === "string" ? text.repeat(times) : null);
+
+const trees = (await json(process.stdin)).map((code) => {
+  try {
+    const UI = new Function("Kit", `"use strict"; ${code}; return UI;`)({ ...core, Repeat });
+    return new UI().tree();
+  } catch (cause) {
+    throw new Error(code, { cause });
+  }
+});
+console.log(JSON.stringify(trees));
