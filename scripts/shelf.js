@@ -1,4 +1,5 @@
-// Builds what shelf/shelf.json lists from node_modules into OUT_DIR/shelf. See docs/libraries.md.
+// Builds what shelf/shelf.json lists from node_modules into OUT_DIR/shelf, and the component kit as
+// OUT_DIR/impromptu-kit.js too. See docs/libraries.md.
 
 import { createHash } from "node:crypto";
 import fs from "node:fs";
@@ -11,6 +12,7 @@ import * as esbuild from "esbuild";
  * @typedef {{family: string, version: string, italic?: boolean}} Font
  */
 
+const KIT = "impromptu-kit";
 const root = path.resolve(import.meta.dirname, "..");
 const modules = path.join(root, "node_modules");
 const readJson = (/** @type {string} */ file) => JSON.parse(fs.readFileSync(path.join(root, file), "utf8"));
@@ -34,9 +36,15 @@ if (!fs.existsSync(built)) {
   }
 }
 fs.cpSync(built, path.join(outDir, "shelf"), { recursive: true });
+fs.renameSync(path.join(outDir, "shelf", `${KIT}.js`), path.join(outDir, `${KIT}.js`));
 
 function fingerprint() {
-  const entries = fs.readdirSync(path.join(root, "shelf/entries")).map((name) => `shelf/entries/${name}`);
+  const entries = ["shelf/entries", "public/kit"].flatMap((folder) =>
+    fs
+      .readdirSync(path.join(root, folder), { recursive: true })
+      .map((name) => `${folder}/${name}`)
+      .filter(path.extname),
+  );
   const hash = createHash("sha256");
   for (const file of ["package-lock.json", "scripts/shelf.js", "shelf/shelf.json", ...entries]) {
     hash.update(fs.readFileSync(path.join(root, file)));
@@ -59,6 +67,7 @@ async function buildShelf(directory) {
         const main = part === library.parts[0] ? library.name : undefined;
         const content = ext === ".css" ? text : await asShelfScript(text, names, `shelf/${file}`, main);
         fs.writeFileSync(path.join(directory, file), content);
+        if (library.name === KIT) fs.writeFileSync(path.join(directory, `${KIT}.js`), text);
         sources.push(...inputs);
       }
     }
@@ -84,6 +93,7 @@ async function buildShelf(directory) {
  * @param {string} version
  */
 function installed(name, version) {
+  if (name === KIT) return name;
   const { dependencies } = readJson("package.json");
   const alias = Object.keys(dependencies).find((key) => dependencies[key] === `npm:${name}@${version}`);
   if (alias || dependencies[name] === version) return alias ?? name;
@@ -128,6 +138,7 @@ function generatedModules(part, alias) {
   /** @type {Record<string, () => string>} */
   const sources = {
     "generated:three-addons": () => threeAddons(part.stems.split(" "), alias),
+    "generated:kit-styles": () => `export default ${JSON.stringify(kitStyles())};`,
     ...(part.needs && { [part.needs]: () => `module.exports = ${registered(String(part.needs))};` }),
     // Tailwind 3 is written for Node. In a page it reads one file, and has no other use for these.
     ...(part.entry === "tailwind.js" && {
@@ -149,6 +160,11 @@ function generatedModules(part, alias) {
       }));
     },
   };
+}
+
+function kitStyles() {
+  const entryPoints = [path.join(root, "public/kit/style/index.css")];
+  return esbuild.buildSync({ entryPoints, bundle: true, minify: true, write: false }).outputFiles[0].text;
 }
 
 /**

@@ -86,9 +86,10 @@ export class Fetcher {
     for (const query of this.#queries) {
       const key = keyOf(query);
       if (key === query.key || this.#isWaiting(query)) continue;
-      if (query.key) this.#fetchLater(query, SETTLE_MS).progress.set({ status: "loading" });
+      if (query.key) this.#fetchLater(query, SETTLE_MS);
       else this.#fetch(query);
       query.key = key;
+      query.progress.set({ status: "loading" });
     }
   }
 
@@ -108,12 +109,15 @@ export class Fetcher {
     );
   }
 
-  /** @type {(query: Query, milliseconds: number) => Query} */
+  /** @type {(query: Query, milliseconds: number) => void} */
   #fetchLater(query, milliseconds) {
     query.turn++;
     clearTimeout(query.timer);
-    query.timer = setTimeout(() => this.#fetch(query), milliseconds);
-    return query;
+    query.timer = setTimeout(() => {
+      // Without a key, `update` fetches it once the wait is over.
+      if (this.#isWaiting(query)) query.key = "";
+      else this.#fetch(query);
+    }, milliseconds);
   }
 
   /** @param {Query} query */

@@ -55,6 +55,7 @@ fn script_addresses_resolve_where_the_version_fits() {
         https://cdn.jsdelivr.net/gh/mrdoob/three.js@r146/build/three.js => three-0.147.0.js
         https://unpkg.com/three@0.160.0/build/three.min.js => three-0.188.0.js
         https://threejs.org/examples/js/controls/OrbitControls.js => three-0.188.0.js three-addons-0.188.0.js
+        https://impromptu.invalid/impromptu-kit@1 => kit-1.0.0.js
         https://unpkg.com/leaflet@1.9.4/dist/leaflet.js => leaflet-1.9.4.js
         https://cdn.jsdelivr.net/npm/marked/marked.min.js => marked-18.4.5.js
         https://cdnjs.cloudflare.com/ajax/libs/marked/4.3.0/marked.min.js => marked-12.0.2.js

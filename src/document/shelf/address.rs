@@ -36,6 +36,8 @@ impl Address {
                 let version = path.strip_prefix("plotly-basic-").or_else(|| path.strip_prefix("plotly-"))?;
                 Self::new("plotly.js", version, "")
             }
+            // The component kit is on no CDN, so its address is one that nobody can register.
+            "impromptu.invalid" => Self::bare(path),
             "threejs.org" => Self::new("three", "", path),
             _ => None,
         }
