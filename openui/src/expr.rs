@@ -92,10 +92,13 @@ impl Expr {
         if let Self::Call(call) = self { Some(call) } else { None }
     }
 
+    pub fn is_scalar(&self) -> bool {
+        matches!(self, Self::Null | Self::Bool(_) | Self::Number(_) | Self::Text(_))
+    }
+
     /// Whether its value is only known when the UI is drawn.
     pub fn is_computed(&self) -> bool {
-        use Expr::{Bool, Element, List, Null, Number, Object, Text};
-        !matches!(self, Null | Bool(_) | Number(_) | Text(_) | List(_) | Object(_) | Element(..))
+        !self.is_scalar() && !matches!(self, Self::List(_) | Self::Object(_) | Self::Element(..))
     }
 
     /// What this node alone counts towards the size limit.

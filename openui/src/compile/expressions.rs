@@ -76,9 +76,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn list(&mut self, items: &[Expr]) {
-        let is_small =
-            |item: &Expr| matches!(item, Expr::Number(_) | Expr::Text(_) | Expr::Bool(_) | Expr::Null);
-        let (group, all_small) = (self.code.open("["), items.iter().all(is_small));
+        let (group, all_small) = (self.code.open("["), items.iter().all(Expr::is_scalar));
         for item in items {
             self.code.item(group, all_small);
             self.expression(item);

@@ -85,7 +85,14 @@ impl Lowerer<'_> {
 
     fn check(&mut self, owner: &str, value: &mut Expr, kind: &Type) -> bool {
         match (&mut *value, kind) {
-            (Expr::List(_), Type::List(item)) if matches!(**item, Type::Any) => true,
+            // A list that needs no repair stays shared.
+            (Expr::List(items), Type::List(item))
+                if items
+                    .iter()
+                    .all(|it| !matches!(it, Expr::List(_) | Expr::Object(_)) && has_shape(it, item)) =>
+            {
+                true
+            }
             (Expr::List(items), Type::List(item)) => {
                 let mut index = 0;
                 Rc::make_mut(items).retain_mut(|value| {

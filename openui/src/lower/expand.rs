@@ -112,6 +112,10 @@ impl<'a> Lowerer<'a> {
         }
         self.depth += 1;
         let value = match expr {
+            Expr::List(items) if items.iter().all(Expr::is_scalar) => {
+                self.size += items.iter().map(Expr::weight).sum::<usize>();
+                expr.clone()
+            }
             Expr::List(items) if mode == Mode::Value => self.data_list(items),
             Expr::List(items) => Expr::list(self.lower_each(items)),
             Expr::Object(fields) => Expr::Object(Rc::new(

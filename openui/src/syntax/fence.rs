@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::lex::name_length;
 
 pub fn extract(text: &str) -> Cow<'_, str> {
-    if !text.contains("```") {
+    if !text.contains('`') {
         return text.into();
     }
     let mut fences = Fences::default();

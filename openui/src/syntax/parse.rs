@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::lex::{Kind, Token, string_value};
 use crate::MAX_DEPTH;
 use crate::expr::{Call, Expr, Operator, Text, number_text};
+use crate::library::built_in;
 
 const PREFIX_BINDING: u8 = 8;
 
@@ -100,7 +101,7 @@ impl<'a> Parser<'a> {
     }
 
     fn call(&mut self, name: &str, is_function: bool) -> Expr {
-        let lacks_mark = !is_function && crate::library::built_in(name).is_some();
+        let lacks_mark = !is_function && built_in(name).is_some();
         if lacks_mark || !self.skip(Kind::Open(b')')) {
             return Expr::Name(name.into());
         }
@@ -161,8 +162,9 @@ impl<'a> Parser<'a> {
     }
 }
 
+/// Most are small integers, which are quicker to read.
 fn number(source: &str) -> f64 {
-    source.parse().unwrap_or(f64::NAN)
+    source.parse::<i32>().map_or_else(|_| source.parse().unwrap_or(f64::NAN), f64::from)
 }
 
 /// How tightly an operator holds its left operand; 0 if it has none.
