@@ -27,7 +27,7 @@ export function valueAxis(width, span, props, labelHeight = () => LINE) {
   const domain = roundTicks(span, Math.max(2, Math.floor(height / 52)), props);
   const texts = domain.ticks.map(tickFormat(domain.ticks, props));
   const left = widest(texts) + 12 + (yTitle ? LINE : 0);
-  const right = width - 6;
+  const right = Math.max(left + 1, width - 6);
   const bottom = Math.max(2 * TOP, height - labelHeight(right - left) - (xTitle ? LINE : 0));
   const y = linear(domain, bottom, TOP);
   const marks = [

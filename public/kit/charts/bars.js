@@ -107,6 +107,7 @@ function arrange(series, isStacked) {
     return series.map(({ color }, index) => {
       const offset = (isStacked ? 0 : (index - (lanes - 1) / 2) * lane) - thickness / 2;
       const outlines = bars[index].map(({ from, to, totals }, at) => {
+        if (from === to) return "";
         const [near, far] = [tidy(centre(at) + offset), tidy(centre(at) + offset + thickness)];
         const [base, tip] = [scale(from), scale(to)];
         const isOutermost = !isStacked || to === totals[at];

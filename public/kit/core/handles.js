@@ -31,7 +31,9 @@ export function createHandles(runner) {
     Object.defineProperty(handles, name, {
       enumerable: true,
       get: () => handle,
-      set: (value) => replace(runner, name, value),
+      set(value) {
+replace(runner, name, value);
+},
     });
   }
   return Object.preventExtensions(handles);

@@ -74,7 +74,7 @@ export class UI {
   }
 
   /** @type {(target: string, convert?: (input: unknown) => unknown) => Binding} */
-  bind(target, convert = (input) => input) {
+  bind(target, convert = (/** @type {unknown} */ input) => input) {
     return new Binding(target, convert);
   }
 

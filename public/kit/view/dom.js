@@ -5,7 +5,7 @@ import { str } from "../core/values.js";
 /**
  * @typedef {import("../core/element.js").Props} Props
  * @typedef {import("preact").ComponentChild} Child
- * @typedef {(event: any) => unknown} Listener
+ * @typedef {(event: any) => void} Listener
  * @typedef {{[name: string]: any, onClick?: Listener, onInput?: Listener, onChange?: Listener, onKeyDown?: Listener,
  *   onScroll?: Listener, onSubmit?: Listener, onPointerMove?: Listener, onPointerDown?: Listener}} Attributes
  */

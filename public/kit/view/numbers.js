@@ -19,7 +19,7 @@ export function numberFormat(values, options) {
   const isMoney = /[$€£¥₹]/.test(textOf(options.prefix)) && needed > 0;
   // Long fractions come from division, and two places say enough about them.
   const fitting = isMoney || (needed > 6 && largest >= 1) ? 2 : Math.min(needed, MAX_DECIMALS);
-  const decimals = Math.min(20, Math.max(0, Math.floor(num(options.decimals ?? fitting))));
+  const decimals = Math.min(20, Math.max(0, Math.floor(num(options.decimals ?? fitting) || 0)));
   const couldBeYears = needed === 0 && !options.prefix && numbers.every((value) => value < 2200);
   const useGrouping = !couldBeYears && !IDENTIFIER.test(textOf(options.label));
   const usual = new Intl.NumberFormat(undefined, {
