@@ -91,6 +91,10 @@ pub enum FromApp {
     View {
         view: View,
     },
+    /// The height of the content, in pixels.
+    Size {
+        height: f64,
+    },
     /// `method` is a member of `agui`; `params` its arguments by name. `uploadFile` attaches its `Blob`.
     Call {
         id: u32,

@@ -49,8 +49,8 @@ impl Model {
             system,
             messages,
             max_tokens: match role {
-                Role::Director | Role::Researcher => 8_000,
-                Role::Generator | Role::Editor => 32_000,
+                Role::Director | Role::Researcher | Role::Planner => 8_000,
+                Role::Generator | Role::Editor | Role::Builder => 32_000,
             },
             ..Request::default()
         }
@@ -71,7 +71,7 @@ impl Model {
             }
             Progress::Reasoning(_) => {
                 stream(Streamed::Thinking);
-                if meter.first_token() && matches!(role, Role::Generator | Role::Editor) {
+                if meter.first_token() && !matches!(role, Role::Director | Role::Researcher) {
                     self.observer.narrate("Thinking it through".to_owned());
                 }
             }

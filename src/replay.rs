@@ -23,6 +23,7 @@ const PIECE_MS: u32 = 25;
 #[derive(Clone, Debug, Deserialize)]
 pub struct Example {
     pub name: String,
+    pub mode: crate::session::Mode,
     pub task: String,
     pub palette: Palette,
 }
@@ -33,7 +34,8 @@ pub fn examples() -> Vec<Example> {
 
 #[derive(Deserialize)]
 struct Recording {
-    /// For each role, or each `Part: <id>`, in turn: text, or a list of `{name, arguments}` tool calls.
+    /// For each role, or each `Part: <id>`, in turn: text, or a list of `{name, arguments}` tool calls. In a
+    /// mission, the key starts with the step, as in `2. Director`.
     replies: BTreeMap<String, VecDeque<Value>>,
     /// What a web service answers, by a piece of its address.
     #[serde(default)]
@@ -67,15 +69,19 @@ impl Replay {
         let role = body["messages"][0]["content"].as_str()?.lines().next()?.trim_start_matches("# ");
         let asked = body["messages"][1]["content"].as_str().unwrap_or_default();
         let part = asked.lines().last().filter(|line| line.starts_with("Part: "));
-        let (deltas, finish): (Vec<_>, _) =
-            match recording.replies.get_mut(part.unwrap_or(role))?.pop_front()? {
-                Value::Array(calls) => (calls.iter().enumerate().map(tool_delta).collect(), "tool_calls"),
-                text => {
-                    let characters: Vec<_> = text.as_str()?.chars().collect();
-                    let pieces = characters.chunks(PIECE_CHARACTERS).map(String::from_iter);
-                    (pieces.map(|piece| json!({"content": piece})).collect(), "stop")
-                }
-            };
+        let step = asked
+            .split_once("This is step ")
+            .and_then(|(_, after)| after.get(..1))
+            .map(|step| format!("{step}. "));
+        let key = format!("{}{}", step.unwrap_or_default(), part.unwrap_or(role));
+        let (deltas, finish): (Vec<_>, _) = match recording.replies.get_mut(&key)?.pop_front()? {
+            Value::Array(calls) => (calls.iter().enumerate().map(tool_delta).collect(), "tool_calls"),
+            text => {
+                let characters: Vec<_> = text.as_str()?.chars().collect();
+                let pieces = characters.chunks(PIECE_CHARACTERS).map(String::from_iter);
+                (pieces.map(|piece| json!({"content": piece})).collect(), "stop")
+            }
+        };
         let choices = deltas
             .into_iter()
             .map(|delta| json!({"delta": delta}))

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::design::Brief;
+use crate::design::{Brief, HouseStyle};
 use crate::llm::{self, Effort, PRESETS, Preset, Protocol};
 use crate::text::loose_json;
 use crate::tools::catalog::SourceChoice;
@@ -29,6 +29,11 @@ pub struct Settings {
     pub sources: BTreeMap<String, SourceChoice>,
     /// By model.
     pub prices: BTreeMap<String, Price>,
+    pub styles: Vec<HouseStyle>,
+    /// The name of the one in use. Empty for none, and `None` for the deployment's.
+    pub style: Option<String>,
+    pub dictate: bool,
+    pub speak: bool,
 }
 
 /// An OpenAPI connection. Its operations are in the database, and its credential is a secret.
@@ -47,6 +52,10 @@ pub struct Config {
     pub provider: Option<Provider>,
     /// Where this deployment serves its OAuth client metadata, if it does.
     pub client_metadata_url: Option<String>,
+    #[serde(skip)]
+    pub styles: Vec<HouseStyle>,
+    /// The name of the house style that is in use until the person chooses.
+    pub style: Option<String>,
     #[serde(skip)]
     pub servers: Vec<ServerConfig>,
 }
@@ -78,6 +87,8 @@ pub enum Role {
     Researcher,
     Generator,
     Editor,
+    Builder,
+    Planner,
 }
 
 impl Settings {
@@ -96,6 +107,9 @@ impl Settings {
             }
         }
         self.skills.extend(backed_up.skills);
+        self.style = self.style.take().or(backed_up.style);
+        let own = std::mem::replace(&mut self.styles, backed_up.styles);
+        own.into_iter().for_each(|style| self.save_style(style));
         self.sources = backed_up.sources.into_iter().chain(std::mem::take(&mut self.sources)).collect();
         self.prices = backed_up.prices.into_iter().chain(std::mem::take(&mut self.prices)).collect();
     }
@@ -108,6 +122,13 @@ impl Settings {
         self
     }
 
+    pub fn save_style(&mut self, style: HouseStyle) {
+        match self.styles.iter_mut().find(|known| known.name == style.name) {
+            Some(known) => *known = style,
+            None => self.styles.push(style),
+        }
+    }
+
     pub fn remember_look(&mut self, brief: &Brief) {
         let look =
             format!("{} with {}, in {}", brief.palette.bg, brief.palette.accent, brief.typography.display);
@@ -117,22 +138,18 @@ impl Settings {
 }
 
 impl Role {
-    pub const ALL: [Self; 4] = [Self::Director, Self::Researcher, Self::Generator, Self::Editor];
+    pub const ALL: [Self; 6] =
+        [Self::Director, Self::Researcher, Self::Generator, Self::Editor, Self::Builder, Self::Planner];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Director => "Director",
-            Self::Researcher => "Researcher",
-            Self::Generator => "Generator",
-            Self::Editor => "Editor",
-        }
+        ["Director", "Researcher", "Generator", "Editor", "Builder", "Planner"][self as usize]
     }
 
     /// Thinking comes before the first byte, so the person waits for all of it.
     pub fn default_effort(self) -> Effort {
         match self {
             Self::Director | Self::Editor => Effort::Lowest,
-            Self::Researcher | Self::Generator => Effort::Low,
+            Self::Researcher | Self::Generator | Self::Builder | Self::Planner => Effort::Low,
         }
     }
 }
@@ -193,6 +210,9 @@ impl Config {
             {
                 config.servers =
                     mcp::read_config(&serde_json::json!({"mcpServers": servers}).to_string())?.servers;
+            }
+            if let Some(styles) = loose_json(text).and_then(|fields| fields.get("styles").cloned()) {
+                config.styles = HouseStyle::read(&styles.to_string())?;
             }
             Ok(config)
         };

@@ -29,12 +29,13 @@ function submitInPlace(form, submitter) {
   const method = setting("method").toLowerCase();
   if (method === "dialog") return false;
 
-  // A search box for another site is only a link.
-  const action = URL.parse(setting("action"));
-  if (method !== "post" && action && /^(https?|mailto):$/.test(action.protocol)) {
-    const fields = [...new FormData(form, submitter)];
-    action.search = String(new URLSearchParams(fields.map(([name, value]) => [name, String(value)])));
-    follow(action.href);
+  // A search box for another site is only a link, and in Browse so is a form that leads to a path.
+  const target = setting("action");
+  const absolute = URL.parse(target);
+  if (absolute ? method !== "post" && /^(https?|mailto):$/.test(absolute.protocol) : !target.startsWith("#")) {
+    const secret = [...form.querySelectorAll("[type=password]")].map((field) => field.getAttribute("name"));
+    const fields = [...new FormData(form, submitter)].filter(([name]) => !secret.includes(name));
+    follow(`${target.split(/[?#]/)[0]}?${new URLSearchParams(fields.map(([name, value]) => [name, String(value)]))}`);
   }
   return true;
 }

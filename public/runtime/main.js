@@ -19,6 +19,7 @@ import { announceReady, watchLoading } from "./readiness.js";
 import { restyle } from "./restyle.js";
 import { scriptMarkup } from "./scripts.js";
 import { watchShortcuts } from "./shortcuts.js";
+import { watchSize } from "./size.js";
 import { receiveEvent } from "./state.js";
 import { installStorage } from "./storage.js";
 import { closeDocument, openDocument, write } from "./stream.js";
@@ -46,6 +47,7 @@ const handlers = {
     watchView(view);
     installLinks();
     installForms();
+    watchSize();
     installAgui(agui, data.state);
   },
   library: ({ file }, bytes) => addLibrary(file, bytes),

@@ -15,6 +15,8 @@ use web_sys::{HtmlIFrameElement, MessageChannel, MessagePort};
 use super::{Task, document, message_parts, next_event, now, property, sleep, window};
 use crate::bridge::{FromApp, ToApp};
 
+/// The id of the element that holds the frames, other than a chat's.
+pub const STAGE: &str = "stage";
 /// The longest message that is read, in characters.
 const MESSAGE_LIMIT: u32 = 64_000_000;
 const MESSAGES_A_SECOND: u32 = 20_000;
@@ -59,6 +61,8 @@ pub enum Heard {
 pub struct Frame {
     /// What it may reach. This cannot change once it has loaded.
     pub origins: BTreeSet<String>,
+    /// The id of the element that it is in.
+    pub holder: String,
     element: HtmlIFrameElement,
     /// To the app, and from the wrapper.
     ports: [MessagePort; 2],
@@ -68,7 +72,7 @@ pub struct Frame {
 
 impl Frame {
     /// It starts out of sight. Messages can be sent at once, and wait in the port.
-    pub fn mount(origins: BTreeSet<String>) -> Self {
+    pub fn mount(holder: String, origins: BTreeSet<String>) -> Self {
         let element: HtmlIFrameElement =
             document().create_element("iframe").expect("it is an element").unchecked_into();
         let allowed = origins.iter().cloned().collect::<Vec<_>>().join(" ");
@@ -77,11 +81,15 @@ impl Frame {
         let _ = element.set_attribute("allow", "clipboard-write *; fullscreen *; autoplay *");
         let channels = [(); 2].map(|()| MessageChannel::new().expect("channels can be made"));
         let far_ends: Array = channels.iter().map(MessageChannel::port2).collect();
-        let wrapper = element.clone();
+        let (wrapper, parent) = (element.clone(), holder.clone());
         let loading = Task::spawn(async move {
             service_worker().await;
             let loaded = next_event(&wrapper, "load");
-            document().get_element_by_id("stage").map(|stage| stage.append_child(&wrapper));
+            // A chat's newest bubble may not be drawn yet.
+            while document().get_element_by_id(&parent).map(|parent| parent.append_child(&wrapper)).is_none()
+            {
+                sleep(4).await;
+            }
             loaded.await;
             if let Some(inside) = wrapper.content_window() {
                 let _ = inside.post_message_with_transfer(&"start".into(), "/", &far_ends);
@@ -89,6 +97,7 @@ impl Frame {
         });
         let frame = Self {
             origins,
+            holder,
             element,
             ports: channels.map(|channel| channel.port1()),
             listeners: RefCell::default(),
@@ -114,6 +123,16 @@ impl Frame {
 
     pub fn has_focus(&self) -> bool {
         document().active_element().is_some_and(|active| active == **self.element)
+    }
+
+    pub fn is_shown(&self) -> bool {
+        !self.element.has_attribute("inert")
+    }
+
+    /// It has the keyboard, and the person has just clicked or typed. An app cannot fake the second.
+    pub fn is_being_used(&self) -> bool {
+        self.has_focus()
+            && property(&property(&window().navigator(), "userActivation"), "isActive").is_truthy()
     }
 
     pub fn focus(&self) {

@@ -9,6 +9,8 @@ pub mod lock;
 pub mod net;
 pub mod records;
 pub mod secrets;
+pub mod voice;
+pub mod watch;
 pub mod worker;
 
 use std::cell::RefCell;

@@ -26,9 +26,14 @@ impl HouseStyle {
     pub fn read(json: &str) -> Result<Vec<Self>, String> {
         let value = loose_value(json).ok_or("A house style is a JSON object.")?;
         let style = |value: &Value| {
-            let name = value["name"].as_str().filter(|name| !name.trim().is_empty()).ok_or("A house style needs a \"name\".")?;
+            let name = value["name"]
+                .as_str()
+                .filter(|name| !name.trim().is_empty())
+                .ok_or("A house style needs a \"name\".")?;
             let unreadable = Palette::NAMES.into_iter().find(|key| {
-                value["palette"].get(key).is_some_and(|color| color.as_str().and_then(super::Color::parse).is_none())
+                value["palette"]
+                    .get(key)
+                    .is_some_and(|color| color.as_str().and_then(super::Color::parse).is_none())
             });
             if let Some(key) = unreadable {
                 return Err(format!("The colour \"{key}\" of {name} must be written like #1a38e0."));
@@ -54,8 +59,17 @@ mod tests {
 
     #[test]
     fn an_exported_style_reads_back_and_a_faulty_one_is_named() {
-        let style = HouseStyle { name: "Acme".into(), banned: vec!["shadows".into()], notes: "Square.".into(), ..HouseStyle::default() };
+        let style = HouseStyle {
+            name: "Acme".into(),
+            banned: vec!["shadows".into()],
+            notes: "Square.".into(),
+            ..HouseStyle::default()
+        };
         assert_eq!(HouseStyle::read(&format!("\u{feff}{}", serde_json::json!(style))), Ok(vec![style]));
-        assert!(HouseStyle::read(r#"[{"name": "A", "palette": {"ink": "navy"}}]"#).unwrap_err().contains("\"ink\" of A"));
+        assert!(
+            HouseStyle::read(r#"[{"name": "A", "palette": {"ink": "navy"}}]"#)
+                .unwrap_err()
+                .contains("\"ink\" of A")
+        );
     }
 }

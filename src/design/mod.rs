@@ -1,9 +1,11 @@
 //! How an app looks: the Director's brief, its colours, and the stylesheet made from them.
 
 mod brief;
+mod house;
 mod palette;
 mod stylesheet;
 
 pub use brief::{Brief, Section, Typography};
+pub use house::HouseStyle;
 pub use palette::{Color, Palette};
-pub use stylesheet::base_stylesheet;
+pub use stylesheet::{base_stylesheet, conversation_stylesheet};

@@ -110,6 +110,10 @@ impl Default for Palette {
 impl Palette {
     pub const NAMES: [&str; 5] = ["bg", "surface", "ink", "dim", "accent"];
 
+    /// The shell's own, as in `style/base.css`.
+    pub const LIGHT: Self = Self::hex([0x00f1_f2ee, 0x00ff_ffff, 0x000e_1220, 0x0053_5868, 0x001a_38e0]);
+    pub const DARK: Self = Self::hex([0x000a_0e21, 0x0015_1b38, 0x00f0_f1ec, 0x009f_a6c0, 0x00ff_c83d]);
+
     /// For a task whose Director gave no colours. Different tasks get different ones.
     pub fn fallback(task: &str) -> Self {
         const CHOICES: [[u32; 5]; 4] = [
@@ -119,8 +123,17 @@ impl Palette {
             [0x0016_1a2b, 0x0021_2740, 0x00ee_f0fa, 0x00a5_acc9, 0x006f_dcc8],
         ];
         let choice = task.bytes().map(usize::from).sum::<usize>() % CHOICES.len();
-        let [bg, surface, ink, dim, accent] = CHOICES[choice].map(Color::hex);
-        Self { bg, surface, ink, dim, accent }
+        Self::hex(CHOICES[choice])
+    }
+
+    const fn hex([bg, surface, ink, dim, accent]: [u32; 5]) -> Self {
+        Self {
+            bg: Color::hex(bg),
+            surface: Color::hex(surface),
+            ink: Color::hex(ink),
+            dim: Color::hex(dim),
+            accent: Color::hex(accent),
+        }
     }
 
     pub fn colors(self) -> [Color; 5] {

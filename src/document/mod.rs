@@ -3,6 +3,7 @@
 pub mod diff;
 mod elements;
 pub mod link;
+pub mod markdown;
 pub mod markup;
 pub mod mask;
 pub mod package;

@@ -164,6 +164,14 @@ pub struct Usage {
     pub cost: Option<f64>,
 }
 
+impl Usage {
+    /// "1,200 tokens ($0.004)"
+    pub fn in_words(self) -> String {
+        let cost = self.cost.map(|dollars| format!(" (${dollars:.3})")).unwrap_or_default();
+        crate::text::count((self.input + self.output) as usize, "token") + &cost
+    }
+}
+
 impl AddAssign for Usage {
     fn add_assign(&mut self, other: Self) {
         self.input += other.input;

@@ -3,12 +3,13 @@
 use super::{App, AskKind, Session, Snapshot, Version};
 
 impl Session {
-    pub fn add_version(&mut self, app: &App, version: Version) {
+    /// Returns its index.
+    pub fn add_version(&mut self, app: &App, version: Version) -> usize {
         if self.app(&app.id).is_none() {
             self.apps.push(app.clone());
         }
         self.versions.push(version);
-        self.go_to(self.versions.len() - 1);
+        self.versions.len() - 1
     }
 
     pub fn undo_target(&self) -> Option<usize> {
@@ -28,6 +29,15 @@ impl Session {
             self.undone.clear();
         }
         self.current = Some(index);
+    }
+
+    /// In a chat, the turn that Undo takes out.
+    pub fn turn_to_undo(&self) -> Option<usize> {
+        self.turns.iter().rposition(|turn| !turn.undone)
+    }
+
+    pub fn turn_to_redo(&self) -> Option<usize> {
+        Some(self.turn_to_undo().map_or(0, |last| last + 1)).filter(|&next| next < self.turns.len())
     }
 
     pub fn last_snapshot(&self, version: usize) -> Option<&Snapshot> {
@@ -55,7 +65,9 @@ mod tests {
     use super::*;
 
     fn add(session: &mut Session) {
-        session.add_version(&App::default(), Version { parent: session.current, ..Version::default() });
+        let index =
+            session.add_version(&App::default(), Version { parent: session.current, ..Version::default() });
+        session.go_to(index);
     }
 
     #[test]

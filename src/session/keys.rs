@@ -6,6 +6,11 @@ pub fn document(turn: &str) -> String {
     format!("document/{turn}")
 }
 
+/// A component app's program and callbacks.
+pub fn source(turn: &str) -> String {
+    format!("source/{turn}")
+}
+
 pub fn research(turn: &str) -> String {
     format!("research/{turn}")
 }

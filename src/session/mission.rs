@@ -40,13 +40,22 @@ impl Mission {
             let (detail, choice) = (text(&step["detail"]), step["choice"] == true);
             (!title.is_empty()).then(|| MissionStep { title, detail, choice, ..MissionStep::default() })
         };
-        let steps: Vec<_> = plan["steps"].as_array().or(plan.as_array())?.iter().filter_map(step).take(Self::MAX_STEPS).collect();
+        let steps: Vec<_> = plan["steps"]
+            .as_array()
+            .or(plan.as_array())?
+            .iter()
+            .filter_map(step)
+            .take(Self::MAX_STEPS)
+            .collect();
         (!steps.is_empty()).then(|| Self { goal: goal.to_owned(), steps, started: false })
     }
 
     /// How many steps can be drawn before the person must choose.
     pub fn unblocked(&self) -> usize {
-        self.steps.iter().position(|step| step.choice && step.result.is_none()).map_or(self.steps.len(), |at| at + 1)
+        self.steps
+            .iter()
+            .position(|step| step.choice && step.result.is_none())
+            .map_or(self.steps.len(), |at| at + 1)
     }
 
     /// What the roles are asked for in one step.
@@ -56,9 +65,14 @@ impl Mission {
         let mut lines = vec![
             format!("{}. {}", step.title, step.detail),
             format!("This is step {} towards: {}", index + 1, self.goal),
-            format!("All steps, each an app with a metaphor of its own: {}. Do only this one.", titles.join("; ")),
+            format!(
+                "All steps, each an app with a metaphor of its own: {}. Do only this one.",
+                titles.join("; ")
+            ),
         ];
-        let results = self.steps[..index].iter().filter_map(|step| Some((&step.title, step.result.as_ref().filter(|text| !text.is_empty())?)));
+        let results = self.steps[..index]
+            .iter()
+            .filter_map(|step| Some((&step.title, step.result.as_ref().filter(|text| !text.is_empty())?)));
         lines.extend(results.map(|(title, result)| format!("Result of \"{title}\": {result}")));
         if step.choice {
             lines.push("The next steps wait for the person's choice here: give it a clear button that calls agui.submit(values).".to_owned());
@@ -84,7 +98,9 @@ impl Session {
 
     /// The steps that could be drawn now, and are not.
     pub fn steps_due(&self) -> Vec<usize> {
-        let Some(mission) = self.mission.as_ref().filter(|mission| mission.started) else { return Vec::new() };
+        let Some(mission) = self.mission.as_ref().filter(|mission| mission.started) else {
+            return Vec::new();
+        };
         (0..mission.unblocked()).filter(|&index| self.step_version(&mission.steps[index]).is_none()).collect()
     }
 }

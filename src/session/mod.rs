@@ -4,12 +4,16 @@ pub mod attachment;
 pub mod backup;
 mod history;
 pub mod keys;
+mod mission;
+mod mode;
 mod research;
 mod turn;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::attachment::Attachment;
+pub use self::mission::{Mission, MissionStep};
+pub use self::mode::Mode;
 pub use self::research::{Research, Source, Step};
 pub use self::turn::{Ask, AskKind, Event, ModelCall, Status, Turn};
 use crate::design::{Brief, Palette};
@@ -24,6 +28,8 @@ pub const FORMAT: u32 = 1;
 #[serde(default, rename_all = "camelCase")]
 pub struct Session {
     pub title: String,
+    pub mode: Mode,
+    pub mission: Option<Mission>,
     /// Set by the first turn that calls a model.
     pub provider: Option<Provider>,
     pub apps: Vec<App>,
@@ -68,6 +74,8 @@ pub struct Version {
     pub problem: Option<String>,
     /// It stopped responding, so it runs only when asked to.
     pub hung: bool,
+    /// Its bubble's height in a chat, in pixels.
+    pub height: u32,
 }
 
 /// An app's saved data as it was when the person left a version.
@@ -86,6 +94,7 @@ pub struct Summary {
     pub id: String,
     pub title: String,
     pub task: String,
+    pub mode: Mode,
     pub palette: Palette,
     pub updated: f64,
     /// When it was deleted. Until it is purged, that can be undone.
@@ -99,7 +108,8 @@ impl Session {
         let mut indexes = (session.current.iter().chain(&session.undone))
             .chain(session.snapshots.iter().map(|snapshot| &snapshot.version))
             .chain(session.turns.iter().filter_map(|turn| turn.base.as_ref()));
-        let fits = indexes.all(|&index| index < session.versions.len())
+        let fits = session.mission.as_ref().is_none_or(|mission| !mission.steps.is_empty())
+            && indexes.all(|&index| index < session.versions.len())
             && session.versions.iter().enumerate().all(|(index, version)| {
                 version.parent.is_none_or(|parent| parent < index) && session.app(&version.app).is_some()
             });
@@ -118,6 +128,10 @@ impl Session {
         self.versions.get(self.current?)
     }
 
+    pub fn version_of(&self, turn: &str) -> Option<usize> {
+        self.versions.iter().rposition(|version| version.id == turn)
+    }
+
     pub fn file(&self, id: &str) -> Option<&Attachment> {
         self.files.iter().find(|file| file.id == id)
     }
@@ -130,6 +144,7 @@ impl Session {
             title: self.title.clone(),
             task: crate::text::shorten(task.map_or("", String::as_str), 200),
             palette: self.version().map(|version| version.palette).unwrap_or_default(),
+            mode: self.mode,
             updated: now,
             deleted: None,
         }

@@ -54,6 +54,22 @@ impl Research {
         (attempts.peek().is_some() || self.stopped == "failed") && !attempts.any(|step| step.ok)
     }
 
+    /// What a mission's next step starts with. The findings become a step, so that they stay when it adds its own.
+    pub fn handed_on(&self) -> Self {
+        let mut next = Self { steps: self.steps.clone(), sources: self.sources.clone(), ..Self::default() };
+        if !self.summary.is_empty() || !self.data.is_null() {
+            let result = serde_json::json!({"summary": self.summary, "data": self.data});
+            next.steps.push(Step {
+                tool: "an earlier step".to_owned(),
+                ok: true,
+                result,
+                private: self.private,
+                ..Step::default()
+            });
+        }
+        next
+    }
+
     pub fn has_private_parts(&self) -> bool {
         *self != self.public()
     }
@@ -73,6 +89,15 @@ impl Research {
 }
 
 impl Step {
+    /// A line for the conversation.
+    pub fn row(&self) -> String {
+        let outcome = self.error.as_ref().map(|error| format!(" failed: {error}")).unwrap_or_default();
+        crate::text::shorten(
+            &format!("{} {}{outcome}", self.tool, crate::text::sample(&self.params, 100)).replace('\n', " "),
+            240,
+        )
+    }
+
     /// It looked up how to do something, rather than data.
     pub fn is_reference(&self) -> bool {
         matches!(self.tool.as_str(), "skills.read" | "tools.search" | "components.options")

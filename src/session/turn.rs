@@ -19,6 +19,10 @@ pub struct Turn {
     pub calls: Vec<ModelCall>,
     /// Kept while the turn is unfinished, so that resuming does not ask for it again.
     pub brief: Option<Brief>,
+    /// In a conversation: the model's words, a line for each tool call, and whether the turn was taken out.
+    pub reply: String,
+    pub tools: Vec<String>,
+    pub undone: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -26,7 +30,7 @@ pub struct Turn {
 pub struct Ask {
     pub kind: AskKind,
     pub text: String,
-    /// For the model alone: the element pointed at, or the error to fix.
+    /// Not shown: the element pointed at, the error to fix, or the module to import.
     pub detail: String,
     /// The person wants to see the plan before drawing starts.
     pub review: bool,
@@ -40,6 +44,10 @@ pub enum AskKind {
     Message,
     /// Sent by the app.
     Evolve,
+    /// Values from a form in a conversation.
+    Submit,
+    /// One of a mission's.
+    Step,
     Fix,
     Regenerate,
     /// The version came from a file or a link.
@@ -80,6 +88,13 @@ pub struct ModelCall {
 }
 
 impl Turn {
+    pub fn end(&mut self, status: Status, reply: String) {
+        if status == Status::Done {
+            (self.brief, self.ask.detail) = Default::default();
+        }
+        (self.status, self.reply) = (status, reply);
+    }
+
     pub fn usage(&self) -> Usage {
         let mut total = Usage::default();
         for call in &self.calls {

@@ -16,8 +16,14 @@ const PATH_LIMIT: usize = 500;
 /// A link's target or a typed path in its one spelling, without slashes at its ends.
 pub fn resolve(from: &str, target: &str) -> Option<String> {
     let site = Url::parse("https://browse.invalid/").ok()?;
-    let url = site.join(&format!("/{from}")).ok()?.join(target.trim()).ok().filter(|url| url.host() == site.host())?;
-    let query = url.query().filter(|query| !query.is_empty()).map(|query| format!("?{query}")).unwrap_or_default();
+    let url = site
+        .join(&format!("/{from}"))
+        .ok()?
+        .join(target.trim())
+        .ok()
+        .filter(|url| url.host() == site.host())?;
+    let query =
+        url.query().filter(|query| !query.is_empty()).map(|query| format!("?{query}")).unwrap_or_default();
     Some(format!("{}{query}", url.path().trim_matches('/'))).filter(|path| path.len() <= PATH_LIMIT)
 }
 
@@ -28,10 +34,15 @@ pub async fn page(context: &Context<'_>, shown: Option<Draft>) -> Result<Outcome
         Some(shown) if is_redraw => shown.app.clone(),
         _ => {
             let (id, path) = (context.id.to_owned(), context.ask.text.clone());
-            let mut app = App { id, brief: Brief::read("", &format!("/{path}")), goal: path, base_css: String::new() };
+            let mut app =
+                App { id, brief: Brief::read("", &format!("/{path}")), goal: path, base_css: String::new() };
             // A site's first page writes its stylesheet, and each later one starts with that in place.
             if let Some(Draft { app: from, html, .. }) = &shown {
-                app.base_css = if from.base_css.is_empty() { format!("@layer site{{{}}}", split(html).0) } else { from.base_css.clone() };
+                app.base_css = if from.base_css.is_empty() {
+                    format!("@layer site{{{}}}", split(html).0)
+                } else {
+                    from.base_css.clone()
+                };
                 app.brief.palette = from.brief.palette.as_set_in(html);
             }
             app
@@ -39,7 +50,11 @@ pub async fn page(context: &Context<'_>, shown: Option<Draft>) -> Result<Outcome
     };
     context.surface.tint(&app.brief);
     context.narrate(format!("Inventing /{}", app.goal));
-    let request = prompts::browse(context, &app, shown.filter(|_| !is_redraw).map(|shown| (shown.app.goal, split(&shown.html).1)));
+    let request = prompts::browse(
+        context,
+        &app,
+        shown.filter(|_| !is_redraw).map(|shown| (shown.app.goal, split(&shown.html).1)),
+    );
     let mut draft = Draft { app, research: Rc::default(), html: String::new(), source: None };
     draft.html = match create::stream_page(context, &draft, &request).await? {
         Ok(html) => html,

@@ -6,7 +6,7 @@ use crate::document::diff;
 use crate::text::count;
 
 /// Each repair is one request.
-const MAX_REPAIRS: usize = 2;
+pub const MAX_REPAIRS: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stakes {

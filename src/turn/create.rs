@@ -6,9 +6,9 @@ use std::rc::Rc;
 use super::{Base, Checkpoint, Context, Draft, Drawing, Finished, Outcome, check, parts, prompts, research};
 use crate::design::{Brief, base_stylesheet};
 use crate::document::reply::{Outcome as Read, without_thinking};
-use crate::llm::FailureKind;
+use crate::llm::{FailureKind, Request};
 use crate::model::Streamed;
-use crate::session::App;
+use crate::session::{App, Mission};
 use crate::settings::Role;
 
 /// A brief's colours come well within this many bytes, so later ones are not searched as they stream.
@@ -32,15 +32,24 @@ pub async fn app(context: &Context<'_>, finished: Finished) -> Result<Outcome, S
         Ok::<_, String>(brief)
     };
     let research = async {
-        Ok(match finished.research {
+        let research = match finished.research {
             Some(research) => research,
-            None => research::gather(context).await,
-        })
+            None => {
+                research::gather(
+                    context,
+                    context.surface.inherit().await.ok_or("It needs the step before it.")?,
+                )
+                .await
+            }
+        };
+        context.surface.researched(&research);
+        Ok(research)
     };
     let (brief, research) = futures::try_join!(brief, research)?;
     let goal = context.ask.text.clone();
     let app = App { id: context.id.to_owned(), goal, base_css: base_stylesheet(&brief), brief };
-    let draft = Draft { app, research: Rc::new(research), html: finished.html.unwrap_or_default() };
+    let draft =
+        Draft { app, research: Rc::new(research), html: finished.html.unwrap_or_default(), source: None };
     if draft.html.is_empty() {
         return draw(context, draft, None).await;
     }
@@ -54,7 +63,10 @@ pub async fn again(context: &Context<'_>, base: Base) -> Result<Outcome, String>
 }
 
 async fn direct(context: &Context<'_>) -> Result<Brief, String> {
-    let task = &context.ask.text;
+    let read = |reply: &str| {
+        let brief = Brief::read(without_thinking(reply), &context.ask.text);
+        context.situation.style.iter().fold(brief, |brief, style| style.impose(brief))
+    };
     let mut text = String::new();
     let mut stream = |streamed: Streamed| match streamed {
         Streamed::Thinking => {}
@@ -65,13 +77,13 @@ async fn direct(context: &Context<'_>) -> Result<Brief, String> {
                 && more.contains([',', '}'])
                 && Brief::has_colors(without_thinking(&text))
             {
-                context.surface.tint(&Brief::read(without_thinking(&text), task));
+                context.surface.tint(&read(&text));
             }
         }
     };
     match context.model.call(Role::Director, &prompts::director(context), &mut stream).await {
         Err(failure) if failure.kind != FailureKind::Incomplete => Err(failure.message),
-        _ => Ok(Brief::read(without_thinking(&text), task)),
+        _ => Ok(read(&text)),
     }
 }
 
@@ -80,14 +92,9 @@ async fn draw(context: &Context<'_>, mut draft: Draft, base: Option<&Base>) -> R
     draft.html = if draft.app.brief.parts.len() > 1 && context.model.concurrency() > 1 {
         parts::draw(context, &draft, base).await?
     } else {
-        let research = RefCell::new(draft.research.clone());
-        let mut drawing = Drawing::new(context, &draft.app, &research);
-        let request = prompts::generator(context, &draft, base, None);
-        context.model.call(Role::Generator, &request, &mut |streamed| drawing.take(&streamed)).await?;
-        match drawing.finish() {
-            Read::Page { html } => html,
-            Read::Prose(text) => return answer(&text),
-            Read::Unfinished => return Err(UNFINISHED.to_owned()),
+        match stream_page(context, &draft, &prompts::generator(context, &draft, base, None)).await? {
+            Ok(html) => html,
+            Err(words) => return answer(&words),
         }
     };
     if base.is_some() {
@@ -95,6 +102,31 @@ async fn draw(context: &Context<'_>, mut draft: Draft, base: Option<&Base>) -> R
     }
     context.surface.keep(Checkpoint::Document(&draft.html));
     check::settle(context, draft, check::Stakes::FirstVersion).await
+}
+
+/// Draws the Generator's reply as it arrives. Gives the page, or the words that came in its place.
+pub async fn stream_page(
+    context: &Context<'_>,
+    draft: &Draft,
+    request: &Request,
+) -> Result<Result<String, String>, String> {
+    let research = RefCell::new(draft.research.clone());
+    let mut drawing = Drawing::new(context, &draft.app, &research);
+    context.model.call(Role::Generator, request, &mut |streamed| drawing.take(&streamed)).await?;
+    match drawing.finish() {
+        Read::Page { html } => Ok(Ok(html)),
+        Read::Prose(words) => Ok(Err(words)),
+        Read::Unfinished => Err(UNFINISHED.to_owned()),
+    }
+}
+
+/// A mission's steps.
+pub async fn plan(context: &Context<'_>) -> Result<Outcome, String> {
+    context.narrate("Planning the steps");
+    let reply = context.model.call(Role::Planner, &prompts::planner(context), &mut |_| {}).await?;
+    let text = without_thinking(&reply.text);
+    Mission::read(&context.ask.text, text)
+        .map_or_else(|| answer(text), |mission| Ok(Outcome::Planned(mission)))
 }
 
 const UNFINISHED: &str = "The page is incomplete: the model stopped in the middle of it. Try again, or choose a stronger model in Settings.";

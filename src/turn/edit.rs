@@ -57,7 +57,10 @@ pub async fn change(context: &Context<'_>, base: Base) -> Result<Outcome, String
             Attempt::Rewritten(html) => {
                 return check::settle(context, editor.draft_with(html), check::Stakes::Change).await;
             }
-            Attempt::NewTask if context.ask.kind == AskKind::Message => {
+            Attempt::NewTask
+                if context.ask.kind == AskKind::Message
+                    && context.situation.mode == crate::session::Mode::App =>
+            {
                 return create::app(context, Finished::default()).await;
             }
             Attempt::NewTask => "NEW is not possible here: this app itself must change.".to_owned(),
@@ -92,7 +95,7 @@ impl<'a> Editor<'a> {
     }
 
     pub fn draft_with(&self, html: String) -> Draft {
-        Draft { app: self.draft.app.clone(), research: self.research.borrow().clone(), html }
+        Draft { app: self.draft.app.clone(), research: self.research.borrow().clone(), html, source: None }
     }
 
     pub async fn attempt(&mut self) -> Result<Attempt, String> {

@@ -3,6 +3,8 @@
 //! A turn changes no session. It draws on a [`Surface`] and returns what could become a version. Stopping it
 //! is dropping its future.
 
+pub mod browse;
+mod build;
 mod check;
 mod create;
 mod edit;
@@ -17,11 +19,11 @@ use std::rc::Rc;
 
 use futures::future::LocalBoxFuture;
 
-use crate::design::Brief;
+use crate::design::{Brief, HouseStyle};
 use crate::document::reply::{Outcome as Read, ReplyReader};
 use crate::llm::{Failure, Part, ToolSpec};
 use crate::model::{Model, Streamed};
-use crate::session::{App, Ask, AskKind, Attachment, Research};
+use crate::session::{App, Ask, AskKind, Attachment, Mission, Mode, Research, Step, Turn};
 use crate::tools::Broker;
 use crate::tools::catalog::Source;
 
@@ -38,6 +40,10 @@ pub struct Context<'a> {
 /// What the prompts say besides the task.
 #[derive(Default)]
 pub struct Situation {
+    pub mode: Mode,
+    pub style: Option<HouseStyle>,
+    /// The conversation so far, in Chat and Workbench.
+    pub history: Vec<Turn>,
     /// The date, locale and time zone, in a line.
     pub today: String,
     /// The colours and fonts of the latest apps, which the Director avoids.
@@ -59,6 +65,8 @@ pub struct Draft {
     pub app: App,
     pub research: Rc<Research>,
     pub html: String,
+    /// What a component app's document was compiled from.
+    pub source: Option<impromptu_openui::Source>,
 }
 
 /// The version that the turn starts from.
@@ -92,6 +100,7 @@ pub enum Outcome {
         problem: Option<Problem>,
     },
     Answer(String),
+    Planned(Mission),
 }
 
 /// Why a document did not start cleanly.
@@ -109,6 +118,12 @@ pub trait Surface {
     /// Waits for Proceed, and returns the plan as the person left it.
     fn review(&self, brief: Brief) -> LocalBoxFuture<'_, Brief>;
     fn keep(&self, checkpoint: Checkpoint);
+    /// The research to start from, once a mission's earlier steps have it. `None` if they never will.
+    fn inherit(&self) -> LocalBoxFuture<'_, Option<Research>>;
+    fn researched(&self, research: &Research);
+    /// The model's words so far.
+    fn say(&self, words: &str);
+    fn used(&self, step: &Step);
     /// Starts a draft in a fresh frame, in view or out of sight.
     fn open(&self, app: &App, research: &Rc<Research>, visible: bool);
     fn write(&self, html: &str);
@@ -121,7 +136,11 @@ pub trait Surface {
 
 /// The error is a message for the person.
 pub async fn run(context: &Context<'_>, base: Option<Base>, finished: Finished) -> Result<Outcome, String> {
+    let mode = context.situation.mode;
     match base {
+        _ if mode.is_conversation() => build::reply(context, base.map(|base| base.draft)).await,
+        _ if mode == Mode::Browse => browse::page(context, base.map(|base| base.draft)).await,
+        None if mode == Mode::Mission && context.ask.kind == AskKind::Message => create::plan(context).await,
         Some(base) if context.ask.kind == AskKind::Regenerate => create::again(context, base).await,
         // A kept brief means that this message was already found to be a different task.
         Some(base) if finished.brief.is_none() => edit::change(context, base).await,

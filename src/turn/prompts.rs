@@ -7,9 +7,9 @@ use super::{Base, Context, Draft, Situation};
 use crate::design::Brief;
 use crate::document::shelf;
 use crate::llm::{Message, Part, Request, ToolSpec};
-use crate::session::{App, AskKind, Attachment, Research};
+use crate::session::{App, AskKind, Attachment, Mode, Research, Status, Turn};
 use crate::settings::Role;
-use crate::text::sample;
+use crate::text::{sample, shorten};
 use crate::tools::catalog;
 
 /// How many of the latest tool results a request describes, and in how many bytes each.
@@ -30,20 +30,32 @@ pub fn director(context: &Context) -> Request {
         .iter()
         .filter(|part| matches!(part, Part::Media { mime, .. } if mime.starts_with("image/")));
     let text = sections(&[
-        ("Recent looks", context.situation.recent_looks.join("\n")),
+        (
+            "Recent looks",
+            if context.situation.style.is_some() {
+                String::new()
+            } else {
+                context.situation.recent_looks.join("\n")
+            },
+        ),
+        house_style(context),
         ("Files", files(context)),
         ("Task", context.ask.text.clone()),
     ]);
     request(context, Role::Director, system, images.cloned().chain([text]).collect())
 }
 
-pub fn researcher(context: &Context) -> Request {
+pub fn researcher(context: &Context, inherited: &Research) -> Request {
     let system = include_str!("../../prompts/researcher.md").replace("{{rounds}}", &MAX_ROUNDS.to_string());
     let (tools, connected) = tools(context);
     let text = sections(&[
         ("Connected", connected),
         ("Today", context.situation.today.clone()),
         ("Files", files(context)),
+        (
+            "Found in earlier steps, and there for this app too",
+            if inherited.found_nothing() { String::new() } else { research(inherited) },
+        ),
         ("Task", context.ask.text.clone()),
     ]);
     let parts = [context.situation.contents.clone(), vec![text]].concat();
@@ -67,6 +79,7 @@ pub fn generator(context: &Context, draft: &Draft, base: Option<&Base>, part: Op
         ("Today", context.situation.today.clone()),
         ("Files", files(context)),
         ("Research", research(&draft.research)),
+        house_style(context),
         ("Brief", brief(&draft.app.brief)),
         ("Parts", if draft.app.brief.parts.is_empty() { String::new() } else { parts(&draft.app.brief) }),
         ("Task", draft.app.goal.clone()),
@@ -79,8 +92,7 @@ pub fn generator(context: &Context, draft: &Draft, base: Option<&Base>, part: Op
             base.map(|base| base.data_shape.clone()).unwrap_or_default(),
         ),
     ]);
-    let own =
-        part.map(|id| vec![Part::CachePoint, Part::Text(format!("\n\nPart: {id}"))]).unwrap_or_default();
+    let own = part.map(|id| vec![Part::CachePoint, Part::Text(format!("Part: {id}"))]).unwrap_or_default();
     request(context, Role::Generator, system, [context.situation.contents.clone(), vec![text], own].concat())
 }
 
@@ -103,12 +115,95 @@ pub fn editor(context: &Context, draft: &Draft, instruction: String) -> Request 
     Request { tools, ..request(context, Role::Editor, system, parts) }
 }
 
+pub fn planner(context: &Context) -> Request {
+    let text = sections(&[
+        ("Today", context.situation.today.clone()),
+        ("Files", files(context)),
+        ("Goal", context.ask.text.clone()),
+    ]);
+    request(
+        context,
+        Role::Planner,
+        include_str!("../../prompts/planner.md").to_owned(),
+        [context.situation.contents.clone(), vec![text]].concat(),
+    )
+}
+
+/// `previous` is the path and markup of the page that led here.
+pub fn browse(context: &Context, app: &App, previous: Option<(String, String)>) -> Request {
+    let fonts: Vec<_> = shelf::fonts().map(|font| font.family.as_str()).collect();
+    let system = include_str!("../../prompts/browse.md").replace("{{fonts}}", &fonts.join(", "));
+    let text = sections(&[
+        house_style(context),
+        ("Stylesheet", app.base_css.clone()),
+        (
+            "Previous page",
+            previous.map(|(path, html)| format!("/{path}\n{}", shorten(&html, 4000))).unwrap_or_default(),
+        ),
+        ("Today", context.situation.today.clone()),
+        ("Path", format!("/{}", app.goal)),
+    ]);
+    request(context, Role::Generator, system, vec![text])
+}
+
+/// The conversation's words, and only the latest interface's source.
+pub fn builder(context: &Context, shown: Option<&Draft>, instruction: String) -> Request {
+    let Situation { mode, history, contents, .. } = &context.situation;
+    let is_chat = *mode == Mode::Chat;
+    let role = if is_chat {
+        include_str!("../../prompts/builder-chat.md")
+    } else {
+        include_str!("../../prompts/builder-workbench.md")
+    };
+    let system = include_str!("../../prompts/builder.md")
+        .replace("{{mode}}", role.trim())
+        .replace("{{components}}", &impromptu_openui::signatures());
+    let (tools, connected) = tools(context);
+    let exchange = |turn: &Turn| {
+        let failure = if let Status::Failed(reason) = &turn.status {
+            format!("\n(That turn failed. {reason})")
+        } else {
+            String::new()
+        };
+        format!("Person: {}\nYou: {}{failure}", shorten(&turn.ask.text, 4000), shorten(&turn.reply, 4000))
+    };
+    let source = shown.map(|shown| match &shown.source {
+        Some(source) => {
+            format!("```openui\n{}\n```\n```openui-js\n{}\n```", source.program.trim(), source.callbacks)
+        }
+        None => format!("```html\n{}\n```", shorten(&shown.html, 20_000)),
+    });
+    let stable = sections(&[
+        ("Connected", connected),
+        ("Tools for Query, Mutation and callTool", app_tools(context)),
+        house_style(context),
+        ("Today", context.situation.today.clone()),
+        ("Files", files(context)),
+    ]);
+    let changing = sections(&[
+        ("Conversation so far", history.iter().map(exchange).collect::<Vec<_>>().join("\n\n")),
+        ("Research", shown.filter(|_| !is_chat).map(|shown| research(&shown.research)).unwrap_or_default()),
+        (if is_chat { "Your latest interface" } else { "The app as it is" }, source.unwrap_or_default()),
+        ("Message", instruction),
+    ]);
+    Request {
+        tools,
+        ..request(
+            context,
+            Role::Builder,
+            system,
+            [contents.clone(), vec![stable, Part::CachePoint, changing]].concat(),
+        )
+    }
+}
+
 /// The Editor's instruction for what was asked.
 pub fn change(context: &Context) -> String {
     let (text, detail) = (&context.ask.text, &context.ask.detail);
     match context.ask.kind {
         AskKind::Fix => format!("Repair the app. {detail}"),
         AskKind::Evolve => format!("The app itself asks for this change, so the reply cannot be NEW: {text}"),
+        AskKind::Regenerate => "Write the whole program and class afresh, for the same purpose.".to_owned(),
         _ if detail.is_empty() => text.clone(),
         _ => format!("The person points at this element, as it is on screen:\n{detail}\n\nThey say: {text}"),
     }
@@ -132,7 +227,10 @@ fn with_stage(context: &Context, prompt: &str, app: &App) -> String {
 /// Those that are not empty, each under its heading.
 fn sections(sections: &[(&str, String)]) -> Part {
     let filled = sections.iter().filter(|(_, text)| !text.is_empty());
-    Part::Text(filled.map(|(heading, text)| format!("## {heading}\n{text}")).collect::<Vec<_>>().join("\n\n"))
+    Part::Text(
+        filled.map(|(heading, text)| format!("## {heading}\n{text}")).collect::<Vec<_>>().join("\n\n")
+            + "\n\n",
+    )
 }
 
 /// The tools for a model to call, and what it is told of their sources.
@@ -144,6 +242,7 @@ fn tools(context: &Context) -> (Vec<ToolSpec>, String) {
         name if name.starts_with("data.") || name.starts_with("files.") => {
             files.iter().any(|file| file.shown)
         }
+        "components.options" => context.situation.mode.is_conversation(),
         _ => true,
     };
     let built_in = model_tools.iter().filter(is_of_use).cloned();
@@ -157,6 +256,13 @@ fn app_tools(context: &Context) -> String {
     format!("{}\n{}", lines.join("\n"), catalog::briefing(&context.situation.sources, false).text)
         .trim()
         .to_owned()
+}
+
+fn house_style(context: &Context) -> (&'static str, String) {
+    (
+        "House style, which overrules your own taste",
+        context.situation.style.as_ref().map(|style| json!(style).to_string()).unwrap_or_default(),
+    )
 }
 
 fn files(context: &Context) -> String {

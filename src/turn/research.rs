@@ -21,10 +21,10 @@ const MAX_CALLS_IN_A_ROUND: usize = 8;
 const RESULT_LIMIT: usize = 12_000;
 
 /// A turn goes on without research that failed, and says so.
-pub async fn gather(context: &Context<'_>) -> Research {
-    let research = RefCell::default();
-    let reply =
-        converse(context, Role::Researcher, &mut prompts::researcher(context), &research, &mut |_| {}).await;
+pub async fn gather(context: &Context<'_>, inherited: Research) -> Research {
+    let (mut request, known) = (prompts::researcher(context, &inherited), inherited.steps.len());
+    let research = RefCell::new(Rc::new(inherited));
+    let reply = converse(context, Role::Researcher, &mut request, &research, &mut |_| {}).await;
     let mut research = Rc::unwrap_or_clone(research.into_inner());
     match reply {
         Err(failure) => {
@@ -33,11 +33,11 @@ pub async fn gather(context: &Context<'_>) -> Research {
             // Not kept, so that trying again tries the research again.
             return research;
         }
-        Ok(_) if research.steps.is_empty() => {}
+        Ok(_) if research.steps.len() == known => {}
         Ok(reply) => {
             if reply.tool_calls.is_empty() { "done" } else { "limit" }.clone_into(&mut research.stopped);
             // With no result behind them, findings are invented.
-            if !research.found_nothing() {
+            if research.steps[known..].iter().any(|step| step.ok) {
                 (research.summary, research.data) = findings(without_thinking(&reply.text));
                 research.private = context.broker.is_private();
             }
@@ -71,7 +71,7 @@ pub async fn converse(
         let mut results = Vec::new();
         for (call, step) in reply.tool_calls.iter().zip(steps) {
             let mut research = research.borrow_mut();
-            let content = step.error.clone().unwrap_or_else(|| {
+            let answer = step.error.clone().unwrap_or_else(|| {
                 format!(
                     "agui.research.steps[{}].result = {}",
                     research.steps.len(),
@@ -81,9 +81,10 @@ pub async fn converse(
             results.push(ToolResult {
                 call_id: call.id.clone(),
                 name: call.name.clone(),
-                content,
+                content: answer,
                 is_error: !step.ok,
             });
+            context.surface.used(&step);
             Rc::make_mut(&mut research).add(step);
         }
         request.messages.extend([Message::Assistant(reply), Message::ToolResults(results)]);

@@ -28,6 +28,12 @@ impl Surface for Recorder {
         async { brief }.boxed_local()
     }
     fn keep(&self, _: Checkpoint) {}
+    fn inherit(&self) -> LocalBoxFuture<'_, Option<Research>> {
+        async { Some(Research::default()) }.boxed_local()
+    }
+    fn researched(&self, _: &Research) {}
+    fn say(&self, _: &str) {}
+    fn used(&self, _: &Step) {}
     fn open(&self, _: &App, _: &Rc<Research>, _: bool) {
         self.discard();
     }
@@ -84,7 +90,7 @@ fn play(recording: &str, base: Option<&str>) -> (Result<Outcome, String>, Rc<Rec
         situation: Situation::default(),
     };
     let base = base.map(|html| Base {
-        draft: Draft { app: App::default(), research: Rc::default(), html: html.to_owned() },
+        draft: Draft { app: App::default(), research: Rc::default(), html: html.to_owned(), source: None },
         changes: Vec::new(),
         data_shape: String::new(),
     });
@@ -141,7 +147,7 @@ fn a_change_that_stays_broken_ends_after_two_repairs() {
 
 #[test]
 fn every_example_plays_to_an_app_in_its_own_colours() {
-    for example in examples() {
+    for example in examples().into_iter().filter(|example| example.mode == Mode::App) {
         let path = format!("{}/public/examples/{}.json", env!("CARGO_MANIFEST_DIR"), example.name);
         let (outcome, _) = play(&std::fs::read_to_string(path).unwrap(), None);
         let Ok(Outcome::Drawn { draft, problem: None }) = outcome else { panic!("{outcome:?}") };

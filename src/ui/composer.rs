@@ -10,10 +10,12 @@ use web_sys::{Blob, FileList, HtmlElement};
 use super::notices::Notice;
 use super::shell::{Panel, shell};
 use super::workspace::Workspace;
+use super::workspace::pages::Arrival;
 use super::{intake, route};
 use crate::browser::{self, Task};
 use crate::session::attachment::Kind;
-use crate::session::{Ask, Attachment};
+use crate::session::{Ask, Attachment, Mode};
+use crate::turn::browse::resolve;
 
 /// The longest message, in characters.
 const TEXT_LIMIT: usize = 200_000;
@@ -30,6 +32,8 @@ pub struct Pending {
 #[derive(Clone, Copy)]
 pub struct Composer {
     pub text: RwSignal<String>,
+    /// For a new session.
+    pub mode: RwSignal<Mode>,
     pub review: RwSignal<bool>,
     pub files: RwSignal<Vec<Pending>, LocalStorage>,
     /// Enter was pressed, and the message goes as soon as it can.
@@ -40,6 +44,7 @@ impl Composer {
     pub fn new() -> Self {
         Self {
             text: RwSignal::default(),
+            mode: RwSignal::default(),
             review: RwSignal::default(),
             files: RwSignal::new_local(Vec::new()),
             sending: RwSignal::default(),
@@ -141,8 +146,19 @@ impl Composer {
             shell.panel.set(Some(Panel::Settings));
             return Ok(());
         }
+        let mode = shell.open().map_or(self.mode.get_untracked(), |open| open.mode());
+        if mode == Mode::Browse {
+            let typed =
+                text.split_once("://").map_or(text.as_str(), |(_, rest)| rest).trim_start_matches('/');
+            route::browse(
+                &resolve("", &format!("/{typed}")).ok_or("A path can have 500 characters.")?,
+                Arrival::Typed,
+            );
+            self.text.set(String::new());
+            return Ok(());
+        }
         let workspace = shell.open().unwrap_or_else(|| {
-            let workspace = Workspace::create();
+            let workspace = Workspace::create(mode);
             route::enter(&workspace);
             workspace
         });

@@ -1,4 +1,4 @@
-//! The address's fragment: nothing for the home page, `#/s/<session>`, or `#/shared/<app>`.
+//! The address's fragment: nothing for the home page, `#/s/<session>`, `#/browse/<path>` or `#/shared/<app>`.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -7,11 +7,14 @@ use leptos::prelude::*;
 
 use super::notices::Notice;
 use super::shell::shell;
+use super::workspace::pages::{self, Arrival};
 use super::workspace::{self, Workspace};
 use crate::browser::{Task, window};
+use crate::turn::browse::resolve;
 
 pub const SHARED: &str = "#/shared/";
 const SESSION: &str = "#/s/";
+const BROWSE: &str = "#/browse/";
 
 thread_local! {
     static OPENING: RefCell<Option<Task>> = const { RefCell::new(None) };
@@ -26,7 +29,7 @@ pub fn leave_for_home() {
     let panel = shell().panel.get_untracked();
     leave();
     shell().panel.set(panel);
-    let _ = window().history().and_then(|history| history.push_state_with_url(&"".into(), "", Some("#/")));
+    push("#/");
 }
 
 /// Shows a session that is already in memory.
@@ -36,22 +39,44 @@ pub fn enter(workspace: &Rc<Workspace>) {
     let _ = window().location().set_hash(&session_link(&workspace.id));
 }
 
+/// Goes to a path from inside the shell.
+pub fn browse(path: &str, arrival: Arrival) {
+    if browse_path().as_deref() != Some(path) {
+        push(&format!("{BROWSE}{path}"));
+    }
+    arrive(arrival);
+}
+
+pub fn browse_path() -> Option<String> {
+    resolve(
+        "",
+        &format!("/{}", window().location().hash().ok()?.strip_prefix(BROWSE)?.trim_start_matches('/')),
+    )
+}
+
 pub fn follow() {
-    arrive();
-    window_event_listener(leptos::ev::hashchange, |_| arrive());
+    arrive(Arrival::FromOutside);
+    window_event_listener(leptos::ev::hashchange, |_| arrive(Arrival::FromOutside));
 }
 
 /// Reads the open session again from storage.
 pub fn reopen() {
     leave();
-    arrive();
+    arrive(Arrival::FromOutside);
 }
 
-fn arrive() {
-    let shell = shell();
-    let hash = window().location().hash().unwrap_or_default();
-    if shell.open().is_some_and(|open| session_link(&open.id) == hash) {
-        return;
+fn arrive(arrival: Arrival) {
+    let (shell, path) = (shell(), browse_path());
+    let hash = if path.is_some() {
+        session_link(pages::SESSION)
+    } else {
+        window().location().hash().unwrap_or_default()
+    };
+    let visit = move |workspace: &Workspace| {
+        path.filter(|_| workspace.can_write()).map_or((), |path| workspace.visit(&path, arrival))
+    };
+    if let Some(open) = shell.open().filter(|open| session_link(&open.id) == hash) {
+        return visit(&open);
     }
     leave();
     shell.opening.set(hash.starts_with(SESSION) || hash.starts_with(SHARED));
@@ -66,10 +91,16 @@ fn arrive() {
             Ok(workspace) => {
                 shell.workspace.set(Some(workspace.clone()));
                 workspace.begin();
+                visit(&workspace);
             }
             Err(message) => shell.tell(Notice::alert("failure", message)),
         }
     })));
+}
+
+/// Changes the address without an event.
+fn push(hash: &str) {
+    let _ = window().history().and_then(|history| history.push_state_with_url(&"".into(), "", Some(hash)));
 }
 
 fn leave() {

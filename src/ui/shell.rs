@@ -15,6 +15,7 @@ use super::{library, route, sign_in, views};
 use crate::bridge::Shortcut;
 use crate::browser::local::Lifetime;
 use crate::browser::{self, blobs, frame, net, secrets};
+use crate::design::HouseStyle;
 use crate::llm::Endpoint;
 use crate::settings::{Config, Provider, Settings};
 
@@ -99,6 +100,25 @@ impl Shell {
     pub fn trusts(self, provider: &Provider) -> bool {
         self.settings.with(|settings| settings.addresses.contains(&provider.base_url))
             || self.configured_provider().is_some_and(|configured| configured.base_url == provider.base_url)
+    }
+
+    /// The person's house styles, and those of the deployment that they have not changed.
+    pub fn styles(self) -> Vec<HouseStyle> {
+        let mut styles = self
+            .config
+            .with(|config| config.as_ref().map(|config| config.styles.clone()))
+            .unwrap_or_default();
+        let own = self.settings.with(|settings| settings.styles.clone());
+        styles.retain(|style| own.iter().all(|own| own.name != style.name));
+        [styles, own].concat()
+    }
+
+    pub fn style(self) -> Option<HouseStyle> {
+        let name = self
+            .settings
+            .with(|settings| settings.style.clone())
+            .or_else(|| self.config.with(|config| config.as_ref()?.style.clone()))?;
+        self.styles().into_iter().find(|style| style.name == name)
     }
 
     pub fn change_settings(self, change: impl FnOnce(&mut Settings)) -> Result<(), String> {

@@ -7,19 +7,26 @@ use super::super::workspace::Standing;
 use super::Open;
 use super::parts::{Icon, IconButton, icon};
 use super::prompt::{PendingFiles, Prompt};
-use crate::session::Session;
+use crate::session::{Mode, Session};
 use crate::text::{count, shorten};
 
 #[component]
 pub fn Bar(open: Open) -> impl IntoView {
     let busy = Signal::derive(move || open.get().busy.get());
+    let mode = open.get().mode();
     let standing = Memo::new(move |_| open.get().standing.get());
     let has_app = Memo::new(move |_| open.get().session.with(|session| session.current.is_some()));
-    let title = Memo::new(move |_| open.get().session.with(|session| session.title.clone()));
+    let title = Memo::new(move |_| {
+        let title = open.get().session.with(|session| session.title.clone());
+        if mode == Mode::Browse { format!("/{}", open.get().path()) } else { title }
+    });
     let is_recording = Memo::new(move |_| open.get().session.with(|session| session.recording));
     let placeholder =
         Signal::derive(move || match (open.get().picked.with(Option::is_some), has_app.get()) {
             (true, _) => "What should change about it?",
+            _ if mode == Mode::Browse => "Go to a path",
+            _ if mode.is_conversation() => "Your message",
+            (_, true) if mode == Mode::Mission => "Change something in this step",
             (_, true) => "Change something, or ask for another app",
             _ => "Say what you need",
         });
@@ -33,6 +40,7 @@ pub fn Bar(open: Open) -> impl IntoView {
                 <Show when=move || !busy.get()><Provenance open /></Show>
             </div>
             <Show when=move || is_recording.get()><span class="badge">"Recording, sample data"</span></Show>
+            {(mode == Mode::Browse).then(|| view! { <span class="badge">"Invented page"</span> })}
             {move || match standing.get() {
                 Standing::Writer => view! { <Prompt placeholder busy /> <Tools open /> }.into_any(),
                 Standing::Reader => ().into_any(),
@@ -80,43 +88,59 @@ fn Picked(open: Open) -> impl IntoView {
 
 #[component]
 fn Tools(open: Open) -> impl IntoView {
-    let shell = shell();
-    let step = move |label: &'static str, path, target: fn(&Session) -> Option<usize>| {
-        let disabled =
-            Signal::derive(move || open.get().busy.get() || open.get().session.with(target).is_none());
-        let go =
-            move |_| open.get().session.with_untracked(target).map_or((), |index| open.get().go_to(index));
-        view! { <IconButton label path disabled on:click=go /> }
-    };
+    let mode = open.get().mode();
     let no_app = Signal::derive(move || open.get().session.with(|session| session.current.is_none()));
     let never = Signal::stored(false);
     let opens = move |label: &'static str, path, panel: Panel, disabled| {
-        view! { <IconButton label path disabled on:click=move |_| shell.toggle(panel.clone()) /> }
+        view! { <IconButton label path disabled on:click=move |_| shell().toggle(panel.clone()) /> }
     };
-    let export = move |_| {
-        let workspace = open.get();
-        shell.attempt(async move {
-            workspace.load().await?;
-            if workspace.private_contents().is_empty() {
-                return workspace.export(false).await;
-            }
-            shell.panel.set(Some(Panel::Export));
-            Ok(())
-        });
+    let step = move |label: &'static str, path, target: fn(&Session) -> Option<usize>| {
+        let disabled =
+            Signal::derive(move || open.get().busy.get() || open.get().session.with(target).is_none());
+        let go = move |_| match open.get().session.with_untracked(target) {
+            Some(index) if mode == Mode::Chat => open.get().set_undone(index, label == "Undo"),
+            Some(index) => open.get().go_to(index),
+            None => {}
+        };
+        view! { <IconButton label path disabled on:click=go on:pointerenter=move |_| open.get().warm_current() /> }
     };
-    view! {
-        <div class="tools">
-            <IconButton label="Point at a part" path=icon::POINT disabled=no_app
-                on:click=move |_| open.get().point(!open.get().picking.get_untracked()) />
+    let of_mode = match mode {
+        Mode::Chat => (step("Undo", icon::UNDO, Session::turn_to_undo), step("Redo", icon::REDO, Session::turn_to_redo)).into_any(),
+        Mode::Browse => view! { <IconButton label="Redraw" path=icon::REDO disabled=no_app on:click=move |_| open.get().regenerate() /> }.into_any(),
+        _ => view! {
+            <IconButton label="Point at a part" path=icon::POINT disabled=no_app on:click=move |_| open.get().point(!open.get().picking.get_untracked()) />
             {step("Undo", icon::UNDO, Session::undo_target)}
             {step("Redo", icon::REDO, Session::redo_target)}
             {opens("Versions", icon::VERSIONS, Panel::Versions, no_app)}
-            <IconButton label="Export" path=icon::EXPORT disabled=no_app on:click=export />
-            {opens("Share", icon::SHARE, Panel::Share, no_app)}
+        }
+        .into_any(),
+    };
+    let share = move |_| {
+        let workspace = open.get();
+        shell().attempt(async move { workspace.load().await.map(|_| shell().toggle(Panel::Share)) });
+    };
+    view! {
+        <div class="tools">
+            {of_mode}
+            <IconButton label="Export" path=icon::EXPORT disabled=no_app on:click=move |_| export(open) />
+            <IconButton label="Share" path=icon::SHARE disabled=no_app on:click=share />
             {opens("Details", icon::DETAILS, Panel::Details, never)}
             {opens("Inspector", icon::INSPECTOR, Panel::Inspector, never)}
             {opens("Sessions", icon::SESSIONS, Panel::Gallery, never)}
             {opens("Settings", icon::SETTINGS, Panel::Settings, never)}
         </div>
     }
+}
+
+/// Downloads at once, unless there is something of the person's own to ask about.
+pub fn export(open: Open) {
+    let workspace = open.get();
+    shell().attempt(async move {
+        workspace.load().await?;
+        if workspace.private_contents().is_empty() {
+            return workspace.export(false).await;
+        }
+        shell().panel.set(Some(Panel::Export));
+        Ok(())
+    });
 }

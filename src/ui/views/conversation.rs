@@ -14,7 +14,11 @@ use crate::text::shorten;
 
 #[component]
 pub fn Conversation(open: Open) -> impl IntoView {
-    let shown = Memo::new(move |_| open.get().session.with(|session| (0..session.turns.len()).filter(|&index| !session.turns[index].undone).collect::<Vec<_>>()));
+    let shown = Memo::new(move |_| {
+        open.get().session.with(|session| {
+            (0..session.turns.len()).filter(|&index| !session.turns[index].undone).collect::<Vec<_>>()
+        })
+    });
     let list = NodeRef::<html::Div>::new();
     // The list is laid out from its end, so it stays there as it grows. A new message returns to it.
     Effect::new(move || {
@@ -29,16 +33,29 @@ pub fn Conversation(open: Open) -> impl IntoView {
 }
 
 fn exchange(open: Open, index: usize, list: NodeRef<html::Div>) -> impl IntoView {
-    let part = move |pick: fn(&Turn) -> String| Memo::new(move |_| open.get().session.with(|session| pick(&session.turns[index])));
+    let part = move |pick: fn(&Turn) -> String| {
+        Memo::new(move |_| open.get().session.with(|session| pick(&session.turns[index])))
+    };
     let (reply, tools) = (part(|turn| turn.reply.clone()), part(|turn| turn.tools.join("\n")));
     let state = Memo::new(move |_| {
-        let (status, is_last) = open.get().session.with(|session| (session.turns[index].status.clone(), index + 1 == session.turns.len()));
+        let (status, is_last) = open
+            .get()
+            .session
+            .with(|session| (session.turns[index].status.clone(), index + 1 == session.turns.len()));
         (status, is_last, is_last && open.get().busy.get())
     });
     let Turn { id, ask, .. } = open.get().session.with_untracked(|session| session.turns[index].clone());
-    let words = move || markdown::render(&if matches!(state.get(), (Status::Running, _, true)) { open.get().saying.get() } else { reply.get() });
-    let again = move |label| view! { <button type="button" on:click=move |_| open.get().resume()>{label}</button> };
-    let ending = move || match state.get() {
+    let words = move || {
+        markdown::render(&if matches!(state.get(), (Status::Running, _, true)) {
+            open.get().saying.get()
+        } else {
+            reply.get()
+        })
+    };
+    let again =
+        move |label| view! { <button type="button" on:click=move |_| open.get().resume()>{label}</button> };
+    let ending = move || {
+        match state.get() {
         (Status::Done, ..) => ().into_any(),
         (_, _, true) => view! { <p class="dim typing">{move || open.get().narration.get()}</p> }.into_any(),
         (Status::Failed(text) | Status::Answered(text), is_last, _) => {
@@ -48,6 +65,7 @@ fn exchange(open: Open, index: usize, list: NodeRef<html::Div>) -> impl IntoView
             let text = if status == Status::Stopped { "Stopped." } else { "This reply was interrupted." };
             view! { <div class="row"><p class="dim">{text}</p>{is_last.then(|| again("Resume"))}</div> }.into_any()
         }
+    }
     };
     view! {
         <article class="exchange">
@@ -62,15 +80,23 @@ fn exchange(open: Open, index: usize, list: NodeRef<html::Div>) -> impl IntoView
 
 /// The place for a turn's interface. It is there from the start, since a frame cannot be moved.
 fn bubble(open: Open, turn: String, list: NodeRef<html::Div>) -> impl IntoView {
-    let height = open.get().session.with_untracked(|session| session.version_of(&turn).map_or(0, |index| session.versions[index].height));
+    let height = open.get().session.with_untracked(|session| {
+        session.version_of(&turn).map_or(0, |index| session.versions[index].height)
+    });
     let turn = StoredValue::new(turn);
-    let hung = Memo::new(move |_| open.get().session.with(|session| session.version_of(&turn.read_value()).map(|index| session.versions[index].hung)));
+    let hung = Memo::new(move |_| {
+        open.get()
+            .session
+            .with(|session| session.version_of(&turn.read_value()).map(|index| session.versions[index].hung))
+    });
     let (holder, full) = (NodeRef::<html::Div>::new(), RwSignal::new(false));
     let watching = StoredValue::new_local(None);
     Effect::new(move || {
         if let (Some(holder), Some(list)) = (holder.get(), list.get()) {
             let (workspace, turn) = (open.get(), turn.get_value());
-            watching.set_value(Some(watch::Nearness::new(&holder, &list, move |near| workspace.set_near(&turn, near))));
+            watching.set_value(Some(watch::Nearness::new(&holder, &list, move |near| {
+                workspace.set_near(&turn, near)
+            })));
         }
     });
     let act = move |act: fn(Open)| {
@@ -95,4 +121,3 @@ fn bubble(open: Open, turn: String, list: NodeRef<html::Div>) -> impl IntoView {
         </div>
     }
 }
-

@@ -61,7 +61,7 @@ pub fn Gallery() -> impl IntoView {
         <Modal title="Sessions" class="wide">
             <div class="row">
                 <input type="search" class="grow" aria-label="Search sessions" placeholder="Search" autofocus bind:value=query />
-                <FilePicker label="Import an app" accept=".html,.htm"
+                <FilePicker label="Import an app" accept=".html,.htm,.js,.mjs"
                     on_pick=|files| files.get(0).map_or((), |file| shell().attempt(transfer::import(file))) />
                 <button type="button" on:click=|_| shell().attempt(backup::download())>"Back up"</button>
                 <FilePicker label="Restore a backup" on_pick=|files| files.get(0).map_or((), |file| change(backup::restore(file.into()))) />
@@ -79,7 +79,7 @@ pub fn Gallery() -> impl IntoView {
 }
 
 fn card(summary: Summary) -> impl IntoView {
-    let Summary { id, title, task, palette, updated, .. } = summary.clone();
+    let Summary { id, title, task, palette, updated, mode, .. } = summary.clone();
     let summary = StoredValue::new(summary);
     let renaming = RwSignal::new(false);
     let field = NodeRef::<leptos::html::Input>::new();
@@ -116,7 +116,7 @@ fn card(summary: Summary) -> impl IntoView {
             <a class="cover" href=route::session_link(&id) title=task on:click=|_| shell().panel.set(None)><Sleeve title=title.clone() palette /></a>
             <Show when=move || renaming.get() fallback=move || view! {
                 <div class="row tight">
-                    <small class="grow dim">{browser::moment(updated)}</small>
+                    <small class="grow dim">{(mode != crate::session::Mode::App).then(|| format!("{} · ", mode.name()))}{browser::moment(updated)}</small>
                     <IconButton label=format!("Rename {name}") path=icon::RENAME on:click=move |_| renaming.set(true) />
                     <IconButton label=format!("Delete {name}") path=icon::DELETE on:click=delete />
                 </div>

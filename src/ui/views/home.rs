@@ -8,6 +8,7 @@ use super::gallery::Sleeve;
 use super::parts::{Check, Icon, icon};
 use super::prompt::{PendingFiles, Prompt, has_screen_keyboard};
 use crate::replay::{Example, examples};
+use crate::session::Mode;
 
 /// How many of the last typed letters are on the staff.
 const NOTES: usize = 26;
@@ -32,10 +33,11 @@ pub fn Home() -> impl IntoView {
             <div class="ask">
                 <h1>"Say what you need." <span>"Get an app for it."</span></h1>
                 <Staff text=shell.composer.text />
-                <Prompt placeholder="Split a dinner bill for seven, with two not drinking" busy=false />
+                <Modes />
+                <Prompt placeholder=Signal::derive(move || about(shell.composer.mode.get()).1) busy=false />
                 <PendingFiles />
                 <div class="row spread">
-                    <Check label="Show me the plan first" value=shell.composer.review />
+                    <span><Show when=move || shell.composer.mode.get() == Mode::App><Check label="Show me the plan first" value=shell.composer.review /></Show></span>
                     {move || model.get().map(|model| match model {
                         Some(model) => view! { <span class="dim">"Drawn by " {model}</span> }.into_any(),
                         None => view! {
@@ -54,11 +56,38 @@ pub fn Home() -> impl IntoView {
     }
 }
 
+/// What a mode is, and something to try in it.
+fn about(mode: Mode) -> (&'static str, &'static str) {
+    match mode {
+        Mode::App => ("One app, made for one task.", "Split a dinner bill for seven, with two not drinking"),
+        Mode::Chat => ("A conversation whose replies you can use.", "Help me choose a first camera"),
+        Mode::Workbench => (
+            "Forms, tables and charts over your data, with the code in view.",
+            "Attach a spreadsheet, and ask for a dashboard of it",
+        ),
+        Mode::Mission => {
+            ("One goal in a few steps, with an app for each.", "Plan a week of walking in the Dolomites")
+        }
+        Mode::Browse => ("Any path becomes an invented page.", "museums/atlantis/collection"),
+    }
+}
+
+#[component]
+fn Modes() -> impl IntoView {
+    let chosen = shell().composer.mode;
+    let radio = move |mode: Mode| {
+        view! {
+            <label><input type="radio" name="mode" prop:checked=move || chosen.get() == mode on:change=move |_| chosen.set(mode) />{mode.name()}</label>
+        }
+    };
+    view! { <div class="modes" role="radiogroup" aria-label="Mode">{Mode::ALL.map(radio)}<span class="dim">{move || about(chosen.get()).0}</span></div> }
+}
+
 fn example(example: Example) -> impl IntoView {
-    let (title, palette) = (example.task.clone(), example.palette);
+    let (title, palette, mode) = (example.task.clone(), example.palette, example.mode);
     view! {
         <button type="button" class="cover" on:click=move |_| shell().attempt(Workspace::play(example.clone()))>
-            <Sleeve title palette />
+            <Sleeve title palette /><small class="dim">{mode.name()}</small>
         </button>
     }
 }

@@ -18,22 +18,38 @@ struct Row {
 #[component]
 pub fn MissionPlan(open: Open) -> impl IntoView {
     let mission = open.get().session.with_untracked(|session| session.mission.clone()).unwrap_or_default();
-    let row = |key, step: MissionStep| Row { key, title: RwSignal::new(step.title), detail: RwSignal::new(step.detail), choice: RwSignal::new(step.choice) };
-    let rows = RwSignal::new(mission.steps.into_iter().enumerate().map(|(key, step)| row(key, step)).collect::<Vec<_>>());
-    let add = move |_| rows.update(|rows| rows.push(row(rows.last().map_or(0, |last| last.key + 1), MissionStep::default())));
+    let row = |key, step: MissionStep| Row {
+        key,
+        title: RwSignal::new(step.title),
+        detail: RwSignal::new(step.detail),
+        choice: RwSignal::new(step.choice),
+    };
+    let rows = RwSignal::new(
+        mission.steps.into_iter().enumerate().map(|(key, step)| row(key, step)).collect::<Vec<_>>(),
+    );
+    let add = move |_| {
+        rows.update(|rows| rows.push(row(rows.last().map_or(0, |last| last.key + 1), MissionStep::default())))
+    };
     let proceed = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
-        let step = |row: Row| MissionStep { title: row.title.get(), detail: row.detail.get(), choice: row.choice.get(), ..MissionStep::default() };
+        let step = |row: Row| MissionStep {
+            title: row.title.get(),
+            detail: row.detail.get(),
+            choice: row.choice.get(),
+            ..MissionStep::default()
+        };
         open.get().start_mission(rows.get().into_iter().map(step).collect());
     };
-    let fields = move |Row { key, title, detail, choice }| view! {
-        <li>
-            <input aria-label="Step" required bind:value=title />
-            <IconButton label="Remove this step" path=icon::CLOSE disabled=Signal::derive(move || rows.with(Vec::len) == 1)
-                on:click=move |_| rows.update(|rows| rows.retain(|row| row.key != key)) />
-            <textarea aria-label="What it shows" rows="2" bind:value=detail></textarea>
-            <Check label="Later steps wait for my choice here" value=choice />
-        </li>
+    let fields = move |Row { key, title, detail, choice }| {
+        view! {
+            <li>
+                <input aria-label="Step" required bind:value=title />
+                <IconButton label="Remove this step" path=icon::CLOSE disabled=Signal::derive(move || rows.with(Vec::len) == 1)
+                    on:click=move |_| rows.update(|rows| rows.retain(|row| row.key != key)) />
+                <textarea aria-label="What it shows" rows="2" bind:value=detail></textarea>
+                <Check label="Later steps wait for my choice here" value=choice />
+            </li>
+        }
     };
     view! {
         <form class="curtain plan" on:submit=proceed>
@@ -78,20 +94,30 @@ pub fn Ribbon(open: Open) -> impl IntoView {
             Some(Progress {
                 steps: mission.steps.iter().map(describe).collect(),
                 shown: session.version().and_then(|version| session.step_of(&version.app)).unwrap_or(0),
-                waits_for: Some(mission.unblocked() - 1).filter(|&last| last + 1 < mission.steps.len() && session.step_version(&mission.steps[last]).is_some()),
+                waits_for: Some(mission.unblocked() - 1).filter(|&last| {
+                    last + 1 < mission.steps.len() && session.step_version(&mission.steps[last]).is_some()
+                }),
                 is_due: !busy && !session.steps_due().is_empty(),
                 usage,
             })
         })
     });
-    let steps = Memo::new(move |_| progress.get().map(|progress| (progress.steps, progress.shown)).unwrap_or_default());
-    let step = move |(index, (title, version, state)): (usize, (String, Option<usize>, &'static str))| view! {
-        <button type="button" class=format!("step {state}") disabled=version.is_none() aria-current=(index == steps.get_untracked().1).then_some("step")
-            on:click=move |_| version.map_or((), |version| open.get().show_step(version))>
-            <small>{format!("{} · {state}", index + 1)}</small><b>{title}</b>
-        </button>
+    let steps = Memo::new(move |_| {
+        progress.get().map(|progress| (progress.steps, progress.shown)).unwrap_or_default()
+    });
+    let step = move |(index, (title, version, state)): (usize, (String, Option<usize>, &'static str))| {
+        view! {
+            <button type="button" class=format!("step {state}") disabled=version.is_none() aria-current=(index == steps.get_untracked().1).then_some("step")
+                on:click=move |_| version.map_or((), |version| open.get().show_step(version))>
+                <small>{format!("{} · {state}", index + 1)}</small><b>{title}</b>
+            </button>
+        }
     };
-    let action = Memo::new(move |_| progress.get().map(|progress| (progress.waits_for, progress.is_due, progress.steps.iter().any(|step| step.2 == "failed"))));
+    let action = Memo::new(move |_| {
+        progress.get().map(|progress| {
+            (progress.waits_for, progress.is_due, progress.steps.iter().any(|step| step.2 == "failed"))
+        })
+    });
     view! {
         <Show when=move || progress.with(Option::is_some)>
             <nav class="ribbon" aria-label="Mission">

@@ -1,6 +1,7 @@
 //! Leptos components. They draw the state in `shell` and `workspace`, and forward events to it.
 
 mod bar;
+mod conversation;
 mod details;
 mod file;
 mod form;
@@ -8,12 +9,15 @@ mod gallery;
 mod home;
 mod inspector;
 mod messages;
+mod mission;
 mod parts;
+mod plan;
 mod prompt;
 mod send;
 mod session;
 mod settings;
 mod timeline;
+mod workbench;
 
 use std::rc::Rc;
 
@@ -48,22 +52,28 @@ pub fn Root() -> impl IntoView {
     let shell = shell();
     listen_to_window();
     let palette = Memo::new(move |_| shell.workspace.get()?.palette());
-    let busy =
-        move || shell.composer.sending.get() || shell.workspace.get().is_some_and(|open| open.busy.get());
+    let busy = move || {
+        shell.composer.sending.get()
+            || shell.opening.get()
+            || shell.workspace.get().is_some_and(|open| open.busy.get())
+    };
     Effect::new(move || {
         let title =
             shell.workspace.get().map(|open| open.session.with(|session| format!("{} · ", session.title)));
         browser::document().set_title(&format!("{}Impromptu", title.unwrap_or_default()));
     });
     let panel = Memo::new(move |_| shell.panel.get());
-    let in_session = move || shell.workspace.with(Option::is_some) || shell.opening.get();
+    let classes = move || match shell.workspace.get() {
+        Some(open) => format!("shell in-session {}", open.mode().name()),
+        None => format!("shell {}", if shell.opening.get() { "in-session" } else { "" }),
+    };
     let is_modal = move || {
         panel.get().is_some_and(|panel| !matches!(panel, Panel::Inspector | Panel::Versions | Panel::Details))
     };
     view! {
-        <div class="shell" class:in-session=in_session style=move || palette.get().map(Palette::declarations)>
+        <div class=classes style=move || palette.get().map(Palette::declarations)>
             <main aria-busy=move || busy().to_string()>
-                <div id="stage"></div>
+                <div id=browser::frame::STAGE></div>
                 {move || match shell.workspace.get() {
                     Some(workspace) => view! { <session::Session open=Open::new(workspace) /> }.into_any(),
                     None if shell.opening.get() => ().into_any(),

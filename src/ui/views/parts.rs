@@ -17,6 +17,8 @@ pub mod icon {
     pub const CLOSE: &str = "M6 6l12 12M18 6L6 18";
     pub const DELETE: &str = "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13";
     pub const DETAILS: &str = "M12 21a9 9 0 1 0 0-18 9 9 0 0 0 0 18zM12 11v6M12 7.5v.01";
+    pub const EXPAND: &str = "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5";
+    pub const MICROPHONE: &str = "M9 6a3 3 0 0 1 6 0v5a3 3 0 0 1-6 0zM5 11a7 7 0 0 0 14 0M12 18v3";
     pub const EXPORT: &str = "M12 4v11M7 10l5 5 5-5M5 20h14";
     pub const INSPECTOR: &str = "M8 7l-5 5 5 5M16 7l5 5-5 5M13.5 5l-3 14";
     pub const NOTE: &str = "M13 17a4 3 0 1 1-8 1 4 3 0 0 1 8-1zM13 17V3c1 3 6 4 6 8";

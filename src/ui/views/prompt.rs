@@ -7,7 +7,7 @@ use web_sys::HtmlTextAreaElement;
 use super::super::composer::Pending;
 use super::super::shell::{Panel, shell};
 use super::parts::{FilePicker, Icon, IconButton, icon};
-use crate::browser::window;
+use crate::browser::{voice, window};
 
 /// What Safari reports for the Enter that ends a composition.
 const COMPOSITION_KEY: u32 = 229;
@@ -45,6 +45,7 @@ pub fn Prompt(
         <div class="prompt">
             <textarea id="task" aria-label="Task" rows="1" enterkeyhint="send" placeholder=placeholder
                 bind:value=composer.text on:keydown=on_key on:paste=on_paste></textarea>
+            <Show when=|| shell().settings.with(|settings| settings.dictate) && voice::can_listen()><Microphone /></Show>
             <FilePicker label="Attach" icon=icon::ATTACH on_pick=|files| shell().composer.attach(files) />
             <Show when=move || busy.get() || composer.sending.get() fallback=move || view! {
                 <button type="button" class="primary square" aria-label="Send" title="Send"
@@ -56,6 +57,25 @@ pub fn Prompt(
             </Show>
         </div>
     }
+}
+
+#[component]
+fn Microphone() -> impl IntoView {
+    let (text, listening) = (shell().composer.text, RwSignal::new(false));
+    let dictation = StoredValue::new_local(None);
+    let ended = move |failure: Option<String>| {
+        listening.try_set(false);
+        shell().report(failure.map_or(Ok(()), |reason| {
+            Err(format!("Dictation stopped ({reason}). Check the microphone and its permission."))
+        }));
+    };
+    let toggle = move |_| {
+        let before = text.get();
+        let heard = move |words: String| text.set(format!("{before} {words}").trim_start().to_owned());
+        dictation.set_value((!listening.get()).then(|| voice::Dictation::start(heard, ended)).flatten());
+        listening.set(dictation.with_value(Option::is_some));
+    };
+    view! { <IconButton label="Dictate" path=icon::MICROPHONE attr:aria-pressed=move || listening.get().to_string() on:click=toggle /> }
 }
 
 pub fn has_screen_keyboard() -> bool {

@@ -2,19 +2,27 @@
 
 use leptos::prelude::*;
 
+use super::super::route;
+use super::super::shell::{Panel, shell};
 use super::super::workspace::Standing;
+use super::super::workspace::pages::Arrival;
 use super::Open;
 use super::bar::Bar;
+use super::conversation::Conversation;
 use super::home::Staff;
-use super::parts::Field;
-use crate::design::{Brief, Color, Palette, Section};
-use crate::document::shelf;
+use super::mission::{MissionPlan, Ribbon};
+use super::plan::Plan;
+use super::workbench::Workbench;
+use crate::design::Brief;
+use crate::session::Mode;
 
 #[derive(Clone, PartialEq)]
 enum Cover {
     None,
     Elsewhere,
-    Plan,
+    Plan(Box<Brief>),
+    Steps,
+    Undrawn(String),
     Waiting,
     Halted(String),
     Empty,
@@ -22,25 +30,33 @@ enum Cover {
 
 #[component]
 pub fn Session(open: Open) -> impl IntoView {
+    let mode = open.get().mode();
     let cover = Memo::new(move |_| {
         let workspace = open.get();
         let has_version = workspace.session.with(|session| session.current.is_some());
-        match workspace.halted.get() {
+        let awaits_plan = workspace
+            .session
+            .with(|session| session.mission.as_ref().is_some_and(|mission| !mission.started));
+        let is_waiting = workspace.brief.with(Option::is_some) || (!has_version && workspace.busy.get());
+        match (workspace.reviewing.get(), workspace.undrawn.get(), workspace.halted.get()) {
             _ if workspace.standing.get() == Standing::Reader => Cover::Elsewhere,
-            _ if workspace.reviewing.get() => Cover::Plan,
+            _ if mode == Mode::Chat => Cover::None,
+            (Some(brief), ..) => Cover::Plan(Box::new(brief)),
+            (_, Some(path), _) => Cover::Undrawn(path),
+            _ if awaits_plan && !workspace.busy.get() => Cover::Steps,
             _ if workspace.painted.get() => Cover::None,
-            _ if workspace.brief.with(Option::is_some) || (!has_version && workspace.busy.get()) => {
-                Cover::Waiting
-            }
-            Some(reason) => Cover::Halted(reason),
-            None if has_version => Cover::None,
-            None => Cover::Empty,
+            _ if is_waiting => Cover::Waiting,
+            (.., Some(reason)) => Cover::Halted(reason),
+            _ if has_version => Cover::None,
+            _ => Cover::Empty,
         }
     });
     view! {
         {move || match cover.get() {
             Cover::None => ().into_any(),
-            Cover::Plan => view! { <Plan open /> }.into_any(),
+            Cover::Plan(brief) => view! { <Plan open brief={*brief} /> }.into_any(),
+            Cover::Steps => view! { <MissionPlan open /> }.into_any(),
+            Cover::Undrawn(path) => view! { <Undrawn path /> }.into_any(),
             Cover::Waiting | Cover::Empty => view! { <Waiting open /> }.into_any(),
             Cover::Elsewhere => view! {
                 <div class="curtain">
@@ -51,6 +67,12 @@ pub fn Session(open: Open) -> impl IntoView {
             }.into_any(),
             Cover::Halted(reason) => view! { <Halted open reason /> }.into_any(),
         }}
+        {match mode {
+            Mode::Chat => view! { <Conversation open /> }.into_any(),
+            Mode::Workbench => view! { <Workbench open /> }.into_any(),
+            Mode::Mission => view! { <Ribbon open /> }.into_any(),
+            Mode::App | Mode::Browse => ().into_any(),
+        }}
         <Bar open />
     }
 }
@@ -60,7 +82,13 @@ fn Waiting(open: Open) -> impl IntoView {
     let task = Memo::new(move |_| {
         open.get()
             .session
-            .with(|session| session.turns.last().map(|turn| turn.ask.text.clone()))
+            .with(|session| {
+                session
+                    .mission
+                    .as_ref()
+                    .map(|mission| mission.goal.clone())
+                    .or(session.turns.last().map(|turn| turn.ask.text.clone()))
+            })
             .unwrap_or_default()
     });
     let metaphor = move || open.get().brief.with(|brief| brief.as_ref().map(|brief| brief.metaphor.clone()));
@@ -91,63 +119,17 @@ fn Halted(open: Open, reason: String) -> impl IntoView {
 }
 
 #[component]
-fn Plan(open: Open) -> impl IntoView {
-    let brief = open.get().brief.get_untracked().unwrap_or_default();
-    let [title, metaphor, layout, motion, display, body, banned, steps] = [
-        &brief.title,
-        &brief.metaphor,
-        &brief.layout,
-        &brief.motion,
-        &brief.typography.display,
-        &brief.typography.body,
-        &brief.banned.join("; "),
-        &brief.steps.join("\n"),
-    ]
-    .map(|text| RwSignal::new(text.clone()));
-    let colors = brief.palette.colors().map(|color| RwSignal::new(color.to_string()));
-    let is_risky = brief.confirm;
-    let parts: Vec<_> =
-        brief.parts.iter().map(|part| (part.id.clone(), RwSignal::new(part.purpose.clone()))).collect();
-    let part_fields = parts.iter().map(|(id, purpose)| view! { <label class="field">"Section: "{id.clone()}<input bind:value={*purpose} /></label> }).collect_view();
-    let proceed = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
-        let list = |text: String, separator| {
-            text.split(separator).map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
-        };
-        let color =
-            |name: &str| Color::parse(&colors[Palette::NAMES.iter().position(|known| *known == name)?].get());
-        open.get().proceed(Brief {
-            title: title.get(),
-            metaphor: metaphor.get(),
-            palette: brief.palette.with(color),
-            typography: crate::design::Typography::named(&display.get(), &body.get()),
-            layout: layout.get(),
-            motion: motion.get(),
-            banned: list(banned.get(), ';'),
-            steps: list(steps.get(), '\n'),
-            confirm: false,
-            parts: parts
-                .iter()
-                .map(|(id, purpose)| Section { id: id.clone(), purpose: purpose.get() })
-                .collect(),
-            ..brief.clone()
-        });
+fn Undrawn(path: String) -> impl IntoView {
+    let heading = format!("/{path}");
+    let draw = move |_| match shell().open().and_then(|open| open.provider()) {
+        Some(_) => route::browse(&path, Arrival::Typed),
+        None => shell().panel.set(Some(Panel::Settings)),
     };
-    let swatch = |(name, value)| view! { <Field label=name kind="color" value /> };
     view! {
-        <form class="curtain plan" on:submit=proceed>
-            <h1>{if is_risky { "This task could have real effects. Check the plan." } else { "The plan" }}</h1>
-            <label class="field">"What you can do in it" <textarea rows="4" bind:value=steps></textarea></label>
-            <div class="pair"><Field label="Title" value=title /><Field label="Metaphor" value=metaphor /></div>
-            {part_fields}
-            <Field label="Layout" value=layout />
-            <div class="pair"><Field label="Motion" value=motion /><Field label="Avoid" value=banned /></div>
-            <div class="pair"><Field label="Heading font" list="fonts" value=display /><Field label="Text font" list="fonts" value=body /></div>
-            <datalist id="fonts">{shelf::fonts().map(|font| view! { <option value=font.family.clone()></option> }).collect_view()}</datalist>
-            <div class="row spread">
-                <div class="row">{["Page", "Surface", "Text", "Muted", "Accent"].into_iter().zip(colors).map(swatch).collect_view()}</div>
-                <button class="primary">"Proceed"</button>
-            </div>
-        </form>
+        <div class="curtain">
+            <h1>{heading}</h1>
+            <p>"There is no page here yet. Your model can invent one, with one request."</p>
+            <div class="row"><button type="button" class="primary" on:click=draw>"Proceed"</button></div>
+        </div>
     }
 }

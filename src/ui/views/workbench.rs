@@ -22,7 +22,9 @@ pub fn Workbench(open: Open) -> impl IntoView {
     let faults = move || {
         let Source { program, callbacks } = source.get()?;
         let faults = openui::apply(&Source::default(), Some(&program), Some(&callbacks)).err()?;
-        Some(view! { <p class="fault" role="alert">"This program no longer builds. Ask for it to be mended.\n"{faults.join("\n")}</p> })
+        Some(
+            view! { <p class="fault" role="alert">"This program no longer builds. Ask for it to be mended.\n"{faults.join("\n")}</p> },
+        )
     };
     let export = move |_| {
         let workspace = open.get();
@@ -48,7 +50,8 @@ pub fn Workbench(open: Open) -> impl IntoView {
 }
 
 fn lines(text: &str) -> impl IntoView + use<> {
-    let token = |(class, text): (openui::Class, &str)| view! { <span class=class.as_str()>{text.to_owned()}</span> };
+    let token =
+        |(class, text): (openui::Class, &str)| view! { <span class=class.as_str()>{text.to_owned()}</span> };
     let line = |tokens: Vec<_>| view! { <li role="none">{tokens.into_iter().map(token).collect_view()}</li> };
     openui::highlight(text).into_iter().take(LINES_SHOWN).map(line).collect_view()
 }
@@ -63,10 +66,16 @@ fn ModelHeader(open: Open) -> impl IntoView {
     });
     move || {
         provider.get().map(|provider| {
-            let (model, effort) = (RwSignal::new(provider.model_for(Role::Builder).to_owned()), RwSignal::new(provider.effort_for(Role::Builder)));
+            let (model, effort) = (
+                RwSignal::new(provider.model_for(Role::Builder).to_owned()),
+                RwSignal::new(provider.effort_for(Role::Builder)),
+            );
             let save = move |_| {
                 let mut provider = provider.clone();
-                provider.roles.insert(Role::Builder, RoleChoice { model: model.get().trim().to_owned(), effort: Some(effort.get()) });
+                provider.roles.insert(
+                    Role::Builder,
+                    RoleChoice { model: model.get().trim().to_owned(), effort: Some(effort.get()) },
+                );
                 open.get().change(|session| session.provider = Some(provider));
             };
             view! {

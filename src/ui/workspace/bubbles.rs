@@ -37,7 +37,12 @@ impl Workspace {
     pub fn set_undone(&self, index: usize, undone: bool) {
         self.change(|session| {
             session.turns[index].undone = undone;
-            session.current = session.turns.iter().rev().filter(|turn| !turn.undone).find_map(|turn| session.version_of(&turn.id));
+            session.current = session
+                .turns
+                .iter()
+                .rev()
+                .filter(|turn| !turn.undone)
+                .find_map(|turn| session.version_of(&turn.id));
         });
     }
 
@@ -47,12 +52,16 @@ impl Workspace {
     }
 
     pub(super) fn run_bubble(&self, turn: &str) {
-        let index = self.session.with_untracked(|session| session.version_of(turn).filter(|&index| !session.versions[index].hung));
+        let index = self.session.with_untracked(|session| {
+            session.version_of(turn).filter(|&index| !session.versions[index].hung)
+        });
         let Some(index) = index.filter(|_| self.standing.get_untracked() != Standing::Reader) else { return };
         let (this, turn) = (self.rc(), turn.to_owned());
         self.tasks.spawn(async move {
             match this.read_version(index).await {
-                Ok(loaded) if this.stage.near.borrow().contains(&turn) && this.stage.bubble(&turn).is_none() => {
+                Ok(loaded)
+                    if this.stage.near.borrow().contains(&turn) && this.stage.bubble(&turn).is_none() =>
+                {
                     this.stage.add_bubble(this.run_version(loaded));
                 }
                 outcome => shell().report(outcome.map(drop)),
@@ -64,10 +73,18 @@ impl Workspace {
     pub(super) fn fit(&self, scene: &Scene, height: f64) {
         let height = height.clamp(0.0, MAX_HEIGHT) as u32;
         scene.height.set(height);
-        if let Some(bubble) = browser::document().get_element_by_id(&bubble_id(&scene.setup.id)).filter(|_| scene.frame.is_shown()) {
-            let _ = bubble.unchecked_into::<web_sys::HtmlElement>().style().set_property("height", &format!("{height}px"));
+        if let Some(bubble) = browser::document()
+            .get_element_by_id(&bubble_id(&scene.setup.id))
+            .filter(|_| scene.frame.is_shown())
+        {
+            let _ = bubble
+                .unchecked_into::<web_sys::HtmlElement>()
+                .style()
+                .set_property("height", &format!("{height}px"));
         }
-        let unknown = |session: &Session| session.version_of(&scene.setup.id).filter(|&index| session.versions[index].height < height);
+        let unknown = |session: &Session| {
+            session.version_of(&scene.setup.id).filter(|&index| session.versions[index].height < height)
+        };
         if let Some(index) = self.session.with_untracked(unknown) {
             self.change(|session| session.versions[index].height = height);
         }

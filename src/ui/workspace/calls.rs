@@ -14,7 +14,7 @@ use super::Workspace;
 use super::scene::Scene;
 use crate::bridge::{AppData, ToApp};
 use crate::browser;
-use crate::session::{Ask, AskKind};
+use crate::session::{Ask, AskKind, Mode};
 use crate::text::shorten;
 use crate::tools::{self, Access, Caller, Outcome, text_param};
 
@@ -86,10 +86,7 @@ impl Workspace {
                     .await
             }
             "evolve" => self.evolve(scene, method, text_param(&params, "note")?.to_owned()).await,
-            "submit" => {
-                let message = text_param(&params, "message").unwrap_or("The person submitted these values.");
-                self.evolve(scene, method, format!("{message}\n{}", params["values"])).await
-            }
+            "submit" => self.submit(scene, &params).await,
             "askApproval" if scene.asking.running() == 0 => Ok(ask_approval(scene, &params).await.into()),
             "askApproval" => Ok(false.into()),
             _ => Err(format!("agui has no method {}.", shorten(method, 40))),
@@ -125,7 +122,7 @@ impl Workspace {
                     .send(&ToApp::Event { event: json!({"type": "state_patch", "patch": patch}) }, None);
                 self.data_changed(scene, params.to_string().len());
             }
-            "final_result" => self.note(&format!("Result: {}", params["result"])),
+            "final_result" => self.take_result(scene, &params["result"]),
             "log" => self.note(&format!(
                 "{}: {}",
                 params["level"].as_str().unwrap_or("info"),
@@ -149,20 +146,67 @@ impl Workspace {
         browser::blobs::buffer(&packed.ok_or("The table could not be read.")?).await
     }
 
+    async fn submit(&self, scene: &Scene, params: &Value) -> Outcome {
+        let lines: Vec<_> = match &params["values"] {
+            Value::Object(fields) => fields
+                .iter()
+                .map(|(name, value)| format!("{name}: {}", words(value, serde_json::to_string)))
+                .collect(),
+            other => vec![words(other, serde_json::to_string)],
+        };
+        let text = format!("{}\n{}", params["message"].as_str().unwrap_or_default(), lines.join("\n"));
+        self.evolve(
+            scene,
+            "submit",
+            Some(text.trim()).filter(|text| !text.is_empty()).unwrap_or("Submitted.").to_owned(),
+        )
+        .await
+    }
+
+    /// Starts a turn with an app's text, or gives it to a mission as this step's result.
     async fn evolve(&self, scene: &Scene, method: &str, note: String) -> Outcome {
-        const BUSY: &str = "The app is already being changed.";
+        let step = self
+            .session
+            .with_untracked(|session| session.step_of(&scene.setup.app.id))
+            .filter(|_| method == "submit");
+        let refuse_if_busy = || {
+            if self.busy.get_untracked() && step.is_none() {
+                Err("The model is still answering.")
+            } else {
+                Ok(())
+            }
+        };
+        refuse_if_busy()?;
         if note.chars().count() > NOTE_LIMIT {
             return Err("The message is longer than 20,000 characters.".to_owned());
-        } else if self.busy.get_untracked() {
-            return Err(BUSY.to_owned());
+        }
+        // A bubble that submits by itself would start a chain of new ones, each with an allowance of its own.
+        if (method == "submit" || self.mode() == Mode::Chat) && !scene.frame.is_being_used() {
+            let card = Card {
+                title: "The app wants to send this as your message".to_owned(),
+                verbatim: note.clone(),
+                ..Card::default()
+            };
+            let is_restored = !scene.setup.trial && !scene.frame.has_focus();
+            if is_restored || !shell().cards.ask(card).await {
+                return Err("A message is sent only when the person acts.".to_owned());
+            }
         }
         let params = json!({"note": note});
         let start = async {
-            if self.busy.get_untracked() {
-                return Err(BUSY.to_owned());
-            }
+            refuse_if_busy()?;
             self.expose_data(scene);
-            self.start_turn(Ask { kind: AskKind::Evolve, text: note, ..Ask::default() });
+            match step {
+                Some(step) => self.choose(step, &note),
+                None if self.mode() == Mode::Browse => return Err("A page cannot change itself.".to_owned()),
+                None => {
+                    if self.mode() == Mode::Chat {
+                        self.select(&scene.setup.id);
+                    }
+                    let kind = if self.mode().is_conversation() { AskKind::Submit } else { AskKind::Evolve };
+                    self.start_turn(Ask { kind, text: note, ..Ask::default() });
+                }
+            }
             Ok(json!({"taskId": self.last_turn().id}))
         };
         self.broker()
@@ -178,17 +222,22 @@ impl Workspace {
     }
 }
 
+/// A string as it is, and anything else as JSON.
+fn words(value: &Value, print: fn(&Value) -> serde_json::Result<String>) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => print(other).unwrap_or_default(),
+    }
+}
+
 fn caller(scene: &Scene) -> Caller {
     Caller::App(scene.setup.app.id.clone())
 }
 
 /// The app's words go in the card's quoted part, and the answer grants nothing.
 async fn ask_approval(scene: &Scene, params: &Value) -> bool {
-    let words = |value: &Value| match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => serde_json::to_string_pretty(other).unwrap_or_default(),
-    };
+    let words = |value| words(value, serde_json::to_string_pretty);
     let card = Card {
         title: "The app asks for your approval".to_owned(),
         explanation: "These are the app's own words. Your answer gives it no new powers.".to_owned(),

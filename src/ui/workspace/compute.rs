@@ -10,7 +10,7 @@ use super::super::cards::Card;
 use super::super::shell::shell;
 use super::Workspace;
 use crate::bridge::{AppData, FromApp, ToApp, View};
-use crate::browser::frame::{Frame, Heard};
+use crate::browser::frame::{Frame, Heard, STAGE};
 use crate::browser::{blobs, net};
 use crate::io::within;
 use crate::session::Attachment;
@@ -53,7 +53,7 @@ impl Workspace {
     }
 
     async fn run_code(&self, code: &str, file: Option<&Attachment>) -> Outcome {
-        let frame = Frame::mount(BTreeSet::new());
+        let frame = Frame::mount(STAGE.to_owned(), BTreeSet::new());
         let (sender, mut heard) = futures::channel::mpsc::unbounded();
         frame.listen(move |message| drop(sender.unbounded_send(message)));
         let agui = json!({"code": code, "hasTable": file.is_some()});

@@ -22,7 +22,9 @@ impl Workspace {
             app: app.clone(),
             research: research.clone(),
             pinned: loaded.as_ref().map(|loaded| loaded.version.libraries.clone()).unwrap_or_default(),
-            data: Rc::new(RefCell::new(loaded.map(|loaded| loaded.data.borrow().clone()).unwrap_or_default())),
+            data: Rc::new(RefCell::new(
+                loaded.map(|loaded| loaded.data.borrow().clone()).unwrap_or_default(),
+            )),
             view: self.stage.view_of(&app.id),
             trial: true,
             visible,
@@ -54,7 +56,10 @@ impl Workspace {
             // A missing script is the likely cause, and the person may allow it.
             let blocked: Vec<_> = scene.blocked.borrow().iter().cloned().collect();
             if !self.ask_for_origins(&scene).await {
-                let refusal = format!("Scripts from {} are not allowed, so the app must do without", blocked.join(", "));
+                let refusal = format!(
+                    "Scripts from {} are not allowed, so the app must do without",
+                    blocked.join(", ")
+                );
                 let Some(Problem::Errors(errors)) = problem else { return problem };
                 return Some(Problem::Errors([errors, vec![(refusal, None)]].concat()));
             }

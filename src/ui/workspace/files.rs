@@ -40,9 +40,7 @@ impl Workspace {
         let kind = intake::kind(&file, &self.blob(&file).await?, choices, |_| {}).await?;
         self.change_file(&file.id, |file| file.kind = kind);
         self.packed_tables.take();
-        if self.stage.live().is_some() {
-            self.run_loaded();
-        }
+        self.stage.running().iter().for_each(|scene| self.restart(scene));
         Ok(())
     }
 
@@ -138,12 +136,11 @@ impl Workspace {
             session.permissions.make_private();
             session.files.push(file);
         });
-        let files =
+        let files: Value =
             self.session.with_untracked(|session| session.files.iter().map(Attachment::listing).collect());
-        self.stage
-            .live()
-            .filter(|live| live.frame.origins.is_empty())
-            .inspect(|live| live.send(&ToApp::Files { files }));
+        for scene in self.stage.running().iter().filter(|scene| scene.frame.origins.is_empty()) {
+            scene.send(&ToApp::Files { files: files.clone() });
+        }
     }
 }
 

@@ -32,8 +32,8 @@ impl Workspace {
 
     /// A frame's policy cannot change, so one that may reach more than is now allowed is replaced.
     pub(super) fn enforce_origins(&self) {
-        if self.stage.live().is_some_and(|live| !self.stale_origins(&live).is_empty()) {
-            self.run_loaded();
+        for scene in self.stage.running().iter().filter(|scene| !self.stale_origins(scene).is_empty()) {
+            self.restart(scene);
         }
     }
 
@@ -69,7 +69,7 @@ impl Workspace {
             asker.committed.wait().await;
             browser::sleep(GATHER_MS).await;
             if this.ask_for_origins(&asker).await {
-                this.run_loaded();
+                this.restart(&asker);
             }
         });
     }

@@ -44,7 +44,9 @@ impl Workspace {
 
     /// Records what a step's app reported, and goes on if the mission was waiting for that.
     pub fn choose(&self, index: usize, result: &str) {
-        let was_waiting = self.session.with_untracked(|session| session.mission.as_ref().is_some_and(|mission| mission.unblocked() == index + 1));
+        let was_waiting = self.session.with_untracked(|session| {
+            session.mission.as_ref().is_some_and(|mission| mission.unblocked() == index + 1)
+        });
         self.change(|session| {
             if let Some(mission) = &mut session.mission {
                 mission.steps[index].result = Some(shorten(result, 8000));
@@ -65,7 +67,10 @@ impl Workspace {
                 Some(earlier) => earlier,
                 None => self.stored_research(mission.steps[..index].last()).await,
             };
-            let id = mission.steps[index].turn.clone().unwrap_or_else(|| self.add_step_turn(index, mission.task(index)));
+            let id = mission.steps[index]
+                .turn
+                .clone()
+                .unwrap_or_else(|| self.add_step_turn(index, mission.task(index)));
             let mut run = Run::new(self.rc(), id, nothing_shown && index == due[0]);
             let (later, for_later) = oneshot::channel();
             (run.earlier, handed_on) = (Some(earlier.shared()), Some(for_later));
@@ -77,14 +82,17 @@ impl Workspace {
 
     fn add_step_turn(&self, index: usize, text: String) -> String {
         let id = self.add_turn(Ask { kind: AskKind::Step, text, ..Ask::default() });
-        self.change(|session| session.mission.iter_mut().for_each(|mission| mission.steps[index].turn = Some(id.clone())));
+        self.change(|session| {
+            session.mission.iter_mut().for_each(|mission| mission.steps[index].turn = Some(id.clone()))
+        });
         id
     }
 
     async fn stored_research(&self, step: Option<&MissionStep>) -> oneshot::Receiver<Research> {
         let (sender, receiver) = oneshot::channel();
         let key = keys::research(step.and_then(|step| step.turn.as_deref()).unwrap_or_default());
-        let _ = sender.send(self.records.json::<Research>(&key).await.ok().flatten().unwrap_or_default().handed_on());
+        let _ = sender
+            .send(self.records.json::<Research>(&key).await.ok().flatten().unwrap_or_default().handed_on());
         receiver
     }
 
@@ -97,7 +105,11 @@ impl Workspace {
             let has_focus = self.stage.live().is_some_and(|live| live.frame.has_focus());
             let is_in_use = has_focus || self.chose_step.get();
             let ready = steps[shown + 1..].iter().map_while(|step| session.step_version(step));
-            if self.done_with_step.get() == Some(shown) { ready.take(1).last() } else { ready.last().filter(|_| !is_in_use) }
+            if self.done_with_step.get() == Some(shown) {
+                ready.take(1).last()
+            } else {
+                ready.last().filter(|_| !is_in_use)
+            }
         });
         if let Some(version) = next {
             self.switch_to(version);

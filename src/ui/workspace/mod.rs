@@ -1,14 +1,23 @@
 //! The open session: its state in memory, its turn, and the apps that it has on the stage.
 
+pub mod bubbles;
 mod calls;
+pub mod components;
 mod compute;
+mod drafts;
 pub mod files;
+mod hangs;
+mod hearing;
 mod hosts;
+mod mission;
 mod overseer;
+pub mod pages;
+mod run;
 mod scene;
 mod skills;
+mod snapshots;
 mod stage;
-mod surface;
+mod telling;
 pub mod transfer;
 mod turns;
 mod versions;
@@ -34,7 +43,7 @@ use crate::browser::{self, Task, Tasks};
 use crate::design::Brief;
 use crate::io::Io;
 use crate::model::Transcript;
-use crate::session::{ModelCall, Session, keys};
+use crate::session::{Mode, ModelCall, Session, keys};
 use crate::tools::Broker;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,7 +63,12 @@ pub struct Workspace {
     pub narration: ArcRwSignal<String>,
     /// The brief of a new app, from its first colours until the turn ends.
     pub brief: ArcRwSignal<Option<Brief>>,
-    pub reviewing: ArcRwSignal<bool>,
+    /// The plan that waits for Proceed.
+    pub reviewing: ArcRwSignal<Option<Brief>>,
+    /// The words of the reply that is arriving.
+    pub saying: ArcRwSignal<String>,
+    /// A Browse path that has no page yet, and waits for the person's word.
+    pub undrawn: ArcRwSignal<Option<String>>,
     /// A draft has visible content on the stage.
     pub painted: ArcRwSignal<bool>,
     /// Why the current version is not running.
@@ -76,6 +90,11 @@ pub struct Workspace {
     loading: RefCell<Option<Task>>,
     stage: Stage,
     turn: RefCell<Option<Task>>,
+    runs: RefCell<Vec<Rc<run::Run>>>,
+    /// The person went to a mission's step themselves, so it stays in view.
+    chose_step: Cell<bool>,
+    /// The step in which they have just made their choice, and so are done with.
+    done_with_step: Cell<Option<usize>>,
     proceed: RefCell<Option<oneshot::Sender<Brief>>>,
     /// Stands in for the network while an example plays.
     replay: RefCell<Option<Rc<dyn Io>>>,
@@ -88,8 +107,9 @@ pub struct Workspace {
 
 impl Workspace {
     /// An empty session, which is stored when it first changes.
-    pub fn create() -> Rc<Self> {
-        let workspace = Self::new(browser::new_id(), Session::default(), Standing::Writer);
+    pub fn create(mode: Mode) -> Rc<Self> {
+        let workspace =
+            Self::new(browser::new_id(), Session { mode, ..Session::default() }, Standing::Writer);
         let this = workspace.clone();
         workspace.tasks.spawn(async move { this.hold(Lock::claim(&this.id, Claim::IfFree).await) });
         workspace
@@ -101,8 +121,13 @@ impl Workspace {
             .await
             .flatten();
         let missing = "This browser has no such session. Work stays in the browser, and at the address, where it was made.";
-        let json = Records::new(id).text(keys::SESSION).await?.ok_or(missing)?;
-        let session = Session::read(&json).ok_or_else(|| damaged(keys::SESSION))?;
+        let session = match Records::new(id).text(keys::SESSION).await? {
+            Some(json) => Session::read(&json).ok_or_else(|| damaged(keys::SESSION))?,
+            None if id == pages::SESSION => {
+                Session { title: "Browse".to_owned(), mode: Mode::Browse, ..Session::default() }
+            }
+            None => return Err(missing.to_owned()),
+        };
         let workspace = Self::new(id.to_owned(), session, Standing::Writer);
         workspace.hold(lock);
         Ok(workspace)
@@ -114,7 +139,9 @@ impl Workspace {
             self.blame_freeze();
             self.offer_resume();
         }
-        self.show_current();
+        if self.id != pages::SESSION || route::browse_path().is_none() {
+            self.show_current();
+        }
     }
 
     pub fn close(&self) {
@@ -128,6 +155,10 @@ impl Workspace {
             let _ = this.flush().await;
             this.lock.take();
         });
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.session.with_untracked(|session| session.mode)
     }
 
     pub fn can_write(&self) -> bool {
@@ -183,6 +214,8 @@ impl Workspace {
             narration: ArcRwSignal::default(),
             brief: ArcRwSignal::default(),
             reviewing: ArcRwSignal::default(),
+            saying: ArcRwSignal::default(),
+            undrawn: ArcRwSignal::default(),
             painted: ArcRwSignal::default(),
             halted: ArcRwSignal::default(),
             picking: ArcRwSignal::default(),
@@ -197,6 +230,9 @@ impl Workspace {
             loading: RefCell::default(),
             stage: Stage::default(),
             turn: RefCell::default(),
+            runs: RefCell::default(),
+            chose_step: Cell::default(),
+            done_with_step: Cell::default(),
             proceed: RefCell::default(),
             replay: RefCell::default(),
             broker: RefCell::default(),

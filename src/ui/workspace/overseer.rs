@@ -14,7 +14,7 @@ use crate::browser::{self, audit_log, net, secrets};
 use crate::document::package::Facts;
 use crate::io::Io;
 use crate::llm::ToolSpec;
-use crate::model::Model;
+use crate::model::{Model, Observer};
 use crate::replay::Replay;
 use crate::session::{App, Attachment, Research};
 use crate::settings::Provider;
@@ -25,6 +25,8 @@ use crate::turn::Situation;
 
 /// The most tools that `agui.tools` lists. `tools.search` finds the rest.
 const TOOLS_LISTED: usize = 300;
+/// How many earlier turns of a conversation the model is reminded of.
+const HISTORY: usize = 24;
 
 impl Workspace {
     /// The one that the session began with, unless the person has changed it.
@@ -36,9 +38,13 @@ impl Workspace {
         untrack(|| own.filter(|provider| shell().trusts(provider)).or_else(|| shell().provider()))
     }
 
+    pub(super) fn model_for(&self, provider: Provider, observer: Rc<dyn Observer>) -> Model {
+        Model { io: self.io(), endpoint: endpoint(&provider), provider, observer }
+    }
+
+    /// For tools to call.
     pub(super) fn model(&self) -> Option<Rc<Model>> {
-        let provider = self.provider()?;
-        Some(Rc::new(Model { io: self.io(), endpoint: endpoint(&provider), provider, observer: self.rc() }))
+        Some(Rc::new(self.model_for(self.provider()?, self.rc())))
     }
 
     pub(super) fn broker(&self) -> Rc<Broker> {
@@ -66,7 +72,19 @@ impl Workspace {
         let specs = |tools: &[Vec<Rc<dyn Tool>>]| {
             tools.iter().flatten().map(|tool| tool.spec().clone()).collect::<Vec<ToolSpec>>()
         };
+        let earlier = self.session.with_untracked(|session| {
+            let turns = session
+                .turns
+                .iter()
+                .rev()
+                .skip(1)
+                .filter(|turn| !turn.undone && session.mode.is_conversation());
+            turns.take(HISTORY).cloned().collect::<Vec<_>>()
+        });
         Ok(Situation {
+            mode: self.mode(),
+            style: untrack(|| shell().style()).filter(|_| self.replay.borrow().is_none()),
+            history: earlier.into_iter().rev().collect(),
             today: browser::today(),
             recent_looks: shell().settings.with_untracked(|settings| settings.recent_looks.clone()),
             model_tools: [specs(&[self.common_tools(), self.tools_for_models()]), vec![catalog::call_spec()]]
@@ -92,7 +110,10 @@ impl Workspace {
     fn tools_for_models(&self) -> Vec<Rc<dyn Tool>> {
         let skills =
             Some(self.skills.borrow().clone()).filter(|skills| !skills.is_empty()).map(tools::skills::tool);
-        [self.code_tool(), catalog::search_tool(self.services())].into_iter().chain(skills).collect()
+        [self.code_tool(), catalog::search_tool(self.services()), super::components::options_tool()]
+            .into_iter()
+            .chain(skills)
+            .collect()
     }
 
     fn tools_for_apps(&self) -> Vec<Rc<dyn Tool>> {
@@ -117,7 +138,14 @@ impl Overseer for Workspace {
             return tools::files::tools(&(self.rc() as Rc<dyn Files>)).into();
         }
         let connected = self.services().into_iter().flat_map(|source| source.tools).collect();
-        [self.common_tools(), self.tools_for_apps(), self.tools_for_models(), connected].concat()
+        [
+            self.common_tools(),
+            self.tools_for_apps(),
+            self.tools_for_models(),
+            vec![self.widget_tool()],
+            connected,
+        ]
+        .concat()
     }
 
     fn permissions(&self) -> Permissions {

@@ -26,13 +26,18 @@ impl Workspace {
         super::super::shell::shell().notices.dismiss("turn");
         self.undrawn.set(None);
         let stored = self.session.with_untracked(|session| {
-            session.versions.iter().rposition(|version| session.app(&version.app).is_some_and(|app| app.goal == path))
+            session
+                .versions
+                .iter()
+                .rposition(|version| session.app(&version.app).is_some_and(|app| app.goal == path))
         });
         let site = |path: &str| path.split(['/', '?']).next().map(str::to_owned);
         let is_same_site = arrival == Arrival::ByLink || site(&self.path()) == site(path);
         match stored {
             Some(index) => self.switch_to(index),
-            None if arrival == Arrival::FromOutside || self.provider().is_none() => self.undrawn.set(Some(path.to_owned())),
+            None if arrival == Arrival::FromOutside || self.provider().is_none() => {
+                self.undrawn.set(Some(path.to_owned()))
+            }
             None => {
                 let detail = if is_same_site { SAME_SITE } else { "" }.to_owned();
                 self.start_turn(Ask { text: path.to_owned(), detail, ..Ask::default() });
@@ -42,7 +47,9 @@ impl Workspace {
 
     /// The path of the page that is showing.
     pub fn path(&self) -> String {
-        self.session.with_untracked(|session| Some(session.app(&session.version()?.app)?.goal.clone())).unwrap_or_default()
+        self.session
+            .with_untracked(|session| Some(session.app(&session.version()?.app)?.goal.clone()))
+            .unwrap_or_default()
     }
 
     /// Whether the address was a path. A page that follows its own links could spend without end, so it takes a click.

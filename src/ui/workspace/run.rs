@@ -35,7 +35,15 @@ pub struct Run {
 
 impl Run {
     pub fn new(workspace: Rc<Workspace>, id: String, in_view: bool) -> Self {
-        Self { id, in_view, earlier: None, later: Cell::default(), workspace, stage: RefCell::default(), held_back: RefCell::default() }
+        Self {
+            id,
+            in_view,
+            earlier: None,
+            later: Cell::default(),
+            workspace,
+            stage: RefCell::default(),
+            held_back: RefCell::default(),
+        }
     }
 
     pub async fn take_stage(&self) {
@@ -82,15 +90,22 @@ impl Surface for Run {
     fn keep(&self, checkpoint: Checkpoint) {
         let records = &self.workspace.records;
         match checkpoint {
-            Checkpoint::Brief(brief) => self.workspace.change_turn(&self.id, |turn| turn.brief = Some(brief.clone())),
-            Checkpoint::Research(research) => records.put(&keys::research(&self.id), json!(research).to_string()),
+            Checkpoint::Brief(brief) => {
+                self.workspace.change_turn(&self.id, |turn| turn.brief = Some(brief.clone()))
+            }
+            Checkpoint::Research(research) => {
+                records.put(&keys::research(&self.id), json!(research).to_string())
+            }
             Checkpoint::Document(html) => records.put(&keys::document(&self.id), html),
         }
         self.workspace.save();
     }
 
     fn inherit(&self) -> LocalBoxFuture<'_, Option<Research>> {
-        self.earlier.clone().map_or_else(|| async { Some(Research::default()) }.boxed_local(), |earlier| earlier.map(Result::ok).boxed_local())
+        self.earlier.clone().map_or_else(
+            || async { Some(Research::default()) }.boxed_local(),
+            |earlier| earlier.map(Result::ok).boxed_local(),
+        )
     }
 
     fn researched(&self, research: &Research) {
@@ -122,7 +137,9 @@ impl Surface for Run {
                 Some(bytes) => format!("Making it work: {} of script so far", file_size(bytes as u64)),
                 None => format!("Drawing {}", scene.setup.app.brief.title),
             };
-            self.workspace.narration.maybe_update(|shown| scene.setup.visible && std::mem::replace(shown, line) != *shown);
+            self.workspace
+                .narration
+                .maybe_update(|shown| scene.setup.visible && std::mem::replace(shown, line) != *shown);
         }
     }
 

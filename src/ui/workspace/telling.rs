@@ -21,7 +21,9 @@ impl Workspace {
             voice::speak(&line);
         }
         self.narration.set(line);
-        self.change_turn(turn, |turn| turn.events.push(Event { at: (browser::now() - turn.started) as u32, text: text.to_owned() }));
+        self.change_turn(turn, |turn| {
+            turn.events.push(Event { at: (browser::now() - turn.started) as u32, text: text.to_owned() })
+        });
     }
 
     pub(super) fn keep_transcript(&self, call: ModelCall, transcript: Transcript) {
@@ -36,14 +38,18 @@ impl Workspace {
         let turn = self.session.with_untracked(|session| session.turn(id).cloned()).unwrap_or_default();
         let repairs = turn.events.iter().filter(|event| event.text.starts_with("Repair ")).count();
         if repairs > 0 {
-            let text = format!("With {}, this turn used {}.", count(repairs, "repair"), turn.usage().in_words());
+            let text =
+                format!("With {}, this turn used {}.", count(repairs, "repair"), turn.usage().in_words());
             shell().tell(Notice::passing("turn.repairs", text));
         }
-        self.announce(id, match turn.status {
-            Status::Done => "Ready",
-            Status::Stopped => "Stopped",
-            _ => "Nothing was changed",
-        });
+        self.announce(
+            id,
+            match turn.status {
+                Status::Done => "Ready",
+                Status::Stopped => "Stopped",
+                _ => "Nothing was changed",
+            },
+        );
         self.explain(&turn);
     }
 
@@ -57,15 +63,23 @@ impl Workspace {
             Status::Running | Status::Stopped if is_step => return,
             Status::Done => return,
             Status::Running => {
-                let text = format!("“{}” was interrupted. What it had finished is kept.", shorten(&turn.ask.text, 80));
+                let text = format!(
+                    "“{}” was interrupted. What it had finished is kept.",
+                    shorten(&turn.ask.text, 80)
+                );
                 Notice::info("turn.end", text).action("Resume", resume)
             }
-            Status::Stopped => Notice::info("turn.end", "Stopped. What was finished is kept.").action("Resume", resume),
+            Status::Stopped => {
+                Notice::info("turn.end", "Stopped. What was finished is kept.").action("Resume", resume)
+            }
             Status::Answered(text) => Notice::info("turn.end", format!("The model replied: {text}")),
             Status::Failed(message) if is_step => Notice::alert("turn.end", message),
             Status::Failed(message) => Notice::alert("turn.end", message).action("Try again", resume),
         });
-        if turn.ask.kind == AskKind::Message && self.mode() != Mode::Browse && shell().composer.text.with_untracked(String::is_empty) {
+        if turn.ask.kind == AskKind::Message
+            && self.mode() != Mode::Browse
+            && shell().composer.text.with_untracked(String::is_empty)
+        {
             shell().composer.text.set(turn.ask.text.clone());
         }
     }

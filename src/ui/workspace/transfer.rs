@@ -102,7 +102,9 @@ impl Workspace {
             ..Package::default()
         };
         package.agui.tools.clear();
-        package.agui.plan.title = self.session.with_untracked(|session| session.title.clone());
+        if matches!(self.mode(), crate::session::Mode::App | crate::session::Mode::Workbench) {
+            package.agui.plan.title = self.session.with_untracked(|session| session.title.clone());
+        }
         if !with_data {
             package.agui.files.clear();
             package.agui.research = Rc::new(loaded.draft.research.public());
@@ -171,7 +173,7 @@ impl Workspace {
                 status: Status::Done,
                 ..Turn::default()
             });
-            session.add_version(&app, version);
+            session.current = Some(session.add_version(&app, version));
         });
         Ok(())
     }
@@ -180,6 +182,9 @@ impl Workspace {
 pub async fn import(file: File) -> Result<(), String> {
     if file.size() > IMPORT_LIMIT {
         return Err(format!("{} is too large to be an app.", file.name()));
+    }
+    if [".js", ".mjs"].iter().any(|extension| file.name().ends_with(extension)) {
+        return super::components::import_module(file).await;
     }
     let package = Package::from_file(&file.name(), &worker::text(&file).await?)?;
     enter_as_own(package, &format!("Imported from {}", file.name())).await
@@ -196,7 +201,7 @@ pub async fn open_shared(payload: &str) -> Result<Rc<Workspace>, String> {
 }
 
 async fn enter_as_own(package: Package, origin: &str) -> Result<(), String> {
-    let workspace = Workspace::create();
+    let workspace = Workspace::create(crate::session::Mode::App);
     if let Err(message) = workspace.unpack(package, origin).await {
         workspace.close();
         return Err(message);

@@ -38,7 +38,11 @@ impl Workspace {
     }
 
     pub fn regenerate(&self) {
-        self.start_turn(Ask { kind: AskKind::Regenerate, text: "Draw it afresh".to_owned(), ..Ask::default() });
+        self.start_turn(Ask {
+            kind: AskKind::Regenerate,
+            text: "Draw it afresh".to_owned(),
+            ..Ask::default()
+        });
     }
 
     pub fn proceed(&self, brief: Brief) {
@@ -54,8 +58,13 @@ impl Workspace {
             shell().panel.set(Some(Panel::Settings));
         } else if turn.ask.kind == AskKind::Step {
             self.run_mission();
-        } else if turn.status != Status::Done && turn.base == self.session.with_untracked(|session| session.current) {
-            shell().composer.text.maybe_update(|typed| *typed == turn.ask.text && !std::mem::take(typed).is_empty());
+        } else if turn.status != Status::Done
+            && turn.base == self.session.with_untracked(|session| session.current)
+        {
+            shell()
+                .composer
+                .text
+                .maybe_update(|typed| *typed == turn.ask.text && !std::mem::take(typed).is_empty());
             self.launch_turn(turn.id);
         }
     }
@@ -73,7 +82,10 @@ impl Workspace {
     pub(super) fn offer_resume(&self) {
         let (turn, current) = (self.last_turn(), self.session.with_untracked(|session| session.current));
         // An old failure is not news while there is an app to show.
-        if !turn.id.is_empty() && turn.base == current && (turn.status == Status::Running || current.is_none()) {
+        if !turn.id.is_empty()
+            && turn.base == current
+            && (turn.status == Status::Running || current.is_none())
+        {
             self.explain(&turn);
         }
     }
@@ -95,7 +107,13 @@ impl Workspace {
             }
             session.provider = provider;
             let base = session.current.filter(|_| ask.kind != AskKind::Step);
-            session.turns.push(Turn { id: id.clone(), ask, base, started: browser::now(), ..Turn::default() });
+            session.turns.push(Turn {
+                id: id.clone(),
+                ask,
+                base,
+                started: browser::now(),
+                ..Turn::default()
+            });
         });
         id
     }
@@ -111,7 +129,10 @@ impl Workspace {
             work.await;
             this.stage.spare.take();
             // A recorded mission plays on after its plan.
-            this.replay.borrow_mut().take_if(|_| this.session.with_untracked(|session| session.mission.as_ref().is_none_or(|mission| mission.started)));
+            this.replay.borrow_mut().take_if(|_| {
+                this.session
+                    .with_untracked(|session| session.mission.as_ref().is_none_or(|mission| mission.started))
+            });
             let _ = this.flush().await;
             this.busy.set(false);
             this.release_calls();
@@ -149,7 +170,14 @@ impl Workspace {
         }
         // Importing a module calls no model, unless its class was edited.
         let model = self.model_for(self.provider().unwrap_or_else(Replay::provider), run.clone());
-        let context = Context { id: &turn.id, ask: &turn.ask, model: &model, broker: &self.broker(), surface: run.as_ref(), situation };
+        let context = Context {
+            id: &turn.id,
+            ask: &turn.ask,
+            model: &model,
+            broker: &self.broker(),
+            surface: run.as_ref(),
+            situation,
+        };
         let (draft, problem) = match turn::run(&context, base, finished).await? {
             Outcome::Answer(_) if self.mode().is_conversation() => return Ok(Status::Done),
             Outcome::Answer(text) => return Ok(Status::Answered(text)),
@@ -173,7 +201,10 @@ impl Workspace {
     fn welcome(&self, draft: &turn::Draft) {
         if self.mode() == Mode::App {
             self.change(|session| {
-                let last_title = session.version().and_then(|version| session.app(&version.app)).map(|app| &app.brief.title);
+                let last_title = session
+                    .version()
+                    .and_then(|version| session.app(&version.app))
+                    .map(|app| &app.brief.title);
                 let first_words = session.turns.first().map(|turn| shorten(&turn.ask.text, 60));
                 // A title that the person gave stays.
                 if last_title.or(first_words.as_ref()) == Some(&session.title) {
@@ -185,7 +216,10 @@ impl Workspace {
             let _ = shell().change_settings(|settings| settings.remember_look(&draft.app.brief));
         }
         if draft.research.found_nothing() {
-            shell().tell(Notice::info("turn.research", "The research found no data, so nothing in this app was looked up."));
+            shell().tell(Notice::info(
+                "turn.research",
+                "The research found no data, so nothing in this app was looked up.",
+            ));
         }
         browser::database::ask_to_persist();
     }
@@ -198,14 +232,26 @@ impl Workspace {
         };
         Ok(loaded.map(|loaded| {
             let data = loaded.data.borrow();
-            let mut lines: Vec<_> = data.state.iter().map(|(key, value)| format!("state {key}: {}", shape(value))).collect();
+            let mut lines: Vec<_> =
+                data.state.iter().map(|(key, value)| format!("state {key}: {}", shape(value))).collect();
             for (key, text) in &data.local {
-                lines.push(format!("localStorage {key}: {}", shape(&serde_json::from_str(text).unwrap_or_else(|_| "".into()))));
+                lines.push(format!(
+                    "localStorage {key}: {}",
+                    shape(&serde_json::from_str(text).unwrap_or_else(|_| "".into()))
+                ));
             }
             // Keys can be data too, so only those that the source names are given.
             let known = [&loaded.draft.html, "state localStorage string number boolean null"];
-            let data_shape = if lines.is_empty() { String::new() } else { shorten(&mask(&lines.join("\n"), &known), 3000) };
-            Base { draft: loaded.draft.clone(), changes: self.session.with_untracked(Session::changes_so_far), data_shape }
+            let data_shape = if lines.is_empty() {
+                String::new()
+            } else {
+                shorten(&mask(&lines.join("\n"), &known), 3000)
+            };
+            Base {
+                draft: loaded.draft.clone(),
+                changes: self.session.with_untracked(Session::changes_so_far),
+                data_shape,
+            }
         }))
     }
 

@@ -1,4 +1,4 @@
-//! Showing a version, moving between them, and the saved data that goes along.
+//! Showing a version, moving between them, and adding one.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -11,13 +11,13 @@ use super::super::shell::shell;
 use super::scene::{Scene, Setup};
 use super::{Standing, Workspace};
 use crate::bridge::{AppData, ToApp};
+use crate::browser::Task;
 use crate::browser::records::damaged;
-use crate::browser::{self, Task};
 use crate::design::Palette;
-use crate::session::{Ask, AskKind, Research, Snapshot, Version, keys};
+use crate::session::{Ask, AskKind, Mode, Research, Turn, Version, keys};
 use crate::turn::{Draft, Problem};
 
-/// The current version's records.
+/// A version with its records.
 #[derive(Clone)]
 pub struct Loaded {
     pub version: Version,
@@ -26,10 +26,12 @@ pub struct Loaded {
 }
 
 impl Workspace {
-    /// The colours that the shell takes on.
+    /// The colours that the shell takes on. In a conversation it is the other way round.
     pub fn palette(&self) -> Option<Palette> {
         let of_brief = self.brief.with(|brief| brief.as_ref().map(|brief| brief.palette));
-        of_brief.or_else(|| self.session.with(|session| Some(session.version()?.palette)))
+        of_brief
+            .or_else(|| self.session.with(|session| Some(session.version()?.palette)))
+            .filter(|_| !self.mode().is_conversation())
     }
 
     /// The current version's document and research, once they are read.
@@ -44,83 +46,94 @@ impl Workspace {
     }
 
     pub fn go_to(&self, index: usize) {
-        if self.busy.get_untracked() || !self.can_write() {
-            return;
+        if !self.busy.get_untracked() && self.can_write() {
+            shell().notices.dismiss("turn");
+            self.switch_to(index);
         }
-        self.snapshot();
-        self.stage.set_live(None);
-        self.loaded.take();
-        shell().notices.dismiss("turn");
-        self.change(|session| session.go_to(index));
-        self.show_current();
-    }
-
-    /// Gives the current app the data of a snapshot. What it replaces becomes a snapshot too.
-    pub fn restore_data(&self, snapshot: &Snapshot) {
-        let (this, key) = (self.rc(), keys::snapshot(&snapshot.digest));
-        shell().attempt(async move {
-            let data: AppData = this.records.json(&key).await?.ok_or_else(|| damaged(&key))?;
-            let Some(loaded) = this.load().await? else { return Ok(()) };
-            this.snapshot();
-            this.records.put(&keys::data(&loaded.version.app), json!(data).to_string());
-            loaded.data.replace(data);
-            this.save();
-            this.run_loaded();
-            Ok(())
-        });
     }
 
     /// Runs a version that was held back.
     pub fn run_anyway(&self) {
-        self.set_hung(false);
+        self.change(|session| session.current.map_or((), |index| session.versions[index].hung = false));
         self.show_current();
     }
 
     pub fn fix(&self) {
-        let Some(loaded) = self.loaded.borrow().clone() else { return };
-        let problem = match self.stage.live() {
-            Some(live) => {
-                let errors = live.errors.borrow();
-                let moved = |line| same_line(&live.html.borrow(), line, &loaded.draft.html);
-                let errors: Vec<_> =
-                    errors.iter().map(|(message, line)| (message.clone(), line.and_then(moved))).collect();
-                if errors.is_empty() { Problem::Blank } else { Problem::Errors(errors) }
+        let this = self.rc();
+        shell().attempt(async move {
+            let Some(Loaded { version, draft, .. }) = this.load().await? else { return Ok(()) };
+            let problem = match this.stage.bubble(&version.id).or(this.stage.live()) {
+                Some(scene) => {
+                    let moved = |line| same_line(&scene.html.borrow(), line, &draft.html);
+                    let errors: Vec<_> = scene
+                        .errors
+                        .borrow()
+                        .iter()
+                        .map(|(message, line)| (message.clone(), line.and_then(moved)))
+                        .collect();
+                    if errors.is_empty() { Problem::Blank } else { Problem::Errors(errors) }
+                }
+                None => Problem::Hung,
+            };
+            let (text, detail) = (format!("Fix: {}", problem.summary()), problem.report(&draft.html));
+            this.start_turn(Ask { kind: AskKind::Fix, text, detail, review: false });
+            Ok(())
+        });
+    }
+
+    pub async fn load(&self) -> Result<Option<Loaded>, String> {
+        let Some(index) = self.session.with_untracked(|session| session.current) else { return Ok(None) };
+        // A bubble's scene comes and goes with its own data, so in Chat nothing stays loaded for long.
+        let is_stale = || self.mode() == Mode::Chat || self.loaded.borrow().is_none();
+        if is_stale() {
+            let loaded = self.read_version(index).await?;
+            // Another load may have finished meanwhile, and its data may be in use.
+            if is_stale() && self.session.with_untracked(|session| session.current) == Some(index) {
+                self.loaded.replace(Some(loaded));
+                self.version_loaded.notify();
             }
-            None => Problem::Hung,
-        };
-        let (text, detail) = (format!("Fix: {}", problem.summary()), problem.report(&loaded.draft.html));
-        self.start_turn(Ask { kind: AskKind::Fix, text, detail, review: false });
+        }
+        Ok(self.loaded.borrow().clone())
     }
 
-    pub(super) fn offer_fix(&self, message: &str, scene: &Scene) {
-        let when = if scene.started.has_happened() { "" } else { " as it started" };
-        self.alert_with_fix(format!("The app had an error{when}: {message}"));
-    }
-
-    pub(super) fn alert_with_fix(&self, text: String) {
-        let notice = Notice::alert("app.error", text);
-        shell().tell(if self.can_write() { notice.action("Fix", self.action(Self::fix)) } else { notice });
-    }
-
-    pub(super) fn mark_hung(&self) {
-        self.set_hung(true);
+    pub(super) fn switch_to(&self, index: usize) {
+        self.snapshot();
+        self.stage.set_live(None);
+        self.loaded.take();
+        self.change(|session| session.go_to(index));
         self.show_current();
     }
 
+    pub(super) fn offer_fix(&self, text: String, version: &str) {
+        let (notice, version) = (Notice::alert("app.error", text), version.to_owned());
+        let fix = self.action(move |this| {
+            if this.mode() == Mode::Chat {
+                this.select(&version);
+            }
+            this.fix();
+        });
+        shell().tell(if self.can_write() && self.mode() != Mode::Browse {
+            notice.action("Fix", fix)
+        } else {
+            notice
+        });
+    }
+
     pub(super) fn show_current(&self) {
+        self.halted.set(None);
+        shell().notices.dismiss("app");
+        let version = self.session.with_untracked(|session| session.version().cloned());
+        let Some(version) = version.filter(|_| self.standing.get_untracked() != Standing::Reader) else {
+            return;
+        };
+        if self.mode() == Mode::Chat {
+            return self.run_bubbles();
+        } else if !version.hung {
+            // The frame loads while the records are read.
+            self.warm_frame(&version.id, &version.app);
+        }
         let this = self.rc();
         self.loading.replace(Some(Task::spawn(async move {
-            this.halted.set(None);
-            shell().notices.dismiss("app");
-            let Some(version) = this.session.with_untracked(|session| session.version().cloned()) else {
-                return;
-            };
-            if this.standing.get_untracked() == Standing::Reader {
-                return;
-            } else if !version.hung {
-                // The frame loads while the records are read.
-                this.stage.spare.replace(Some(this.frame_for(&version.app)));
-            }
             match this.load().await {
                 Err(message) => shell().tell(Notice::alert("app.load", message)),
                 Ok(_) if version.hung => {
@@ -136,9 +149,14 @@ impl Workspace {
 
     /// Starts the current version in a fresh frame.
     pub(super) fn run_loaded(&self) {
-        let Some(Loaded { version, draft, data }) = self.loaded.borrow().clone() else { return };
+        let Some(loaded) = self.loaded.borrow().clone().filter(|_| self.mode() != Mode::Chat) else { return };
+        self.picking.set(false);
+        self.stage.set_live(Some(self.run_version(loaded)));
+    }
+
+    pub(super) fn run_version(&self, Loaded { version, draft, data }: Loaded) -> Rc<Scene> {
         let (view, pinned) = (self.stage.view_of(&draft.app.id), version.libraries);
-        let Draft { app, research, html } = draft;
+        let Draft { app, research, html, .. } = draft;
         let scene = self.start_scene(Setup {
             id: version.id,
             app,
@@ -151,123 +169,103 @@ impl Workspace {
         });
         scene.write(&html);
         scene.close();
-        self.picking.set(false);
-        self.stage.set_live(Some(scene));
+        scene
     }
 
-    pub async fn load(&self) -> Result<Option<Loaded>, String> {
-        let current = self.session.with_untracked(|session| {
-            session.version().and_then(|version| Some((version.clone(), session.app(&version.app)?.clone())))
+    pub(super) async fn read_version(&self, index: usize) -> Result<Loaded, String> {
+        let (version, app) = self.session.with_untracked(|session| {
+            (
+                session.versions[index].clone(),
+                session.app(&session.versions[index].app).cloned().unwrap_or_default(),
+            )
         });
-        let Some((version, app)) = current else { return Ok(None) };
-        if self.loaded.borrow().is_none() {
-            let (data_key, research_key) =
-                (keys::data(&app.id), keys::research(version.research.as_deref().unwrap_or_default()));
-            let ((), html, research, data) = futures::join!(
-                self.load_skills(false),
-                self.document(&version.id),
-                self.records.json::<Research>(&research_key),
-                self.records.json::<AppData>(&data_key),
-            );
-            let draft = Draft { app, research: Rc::new(research?.unwrap_or_default()), html: html? };
-            let data = Rc::new(RefCell::new(data?.unwrap_or_default()));
-            // Another load may have finished meanwhile, and its data may be in use.
-            self.loaded.borrow_mut().get_or_insert(Loaded { version, draft, data });
-            self.version_loaded.notify();
-        }
-        Ok(self.loaded.borrow().clone())
+        let keys = [
+            keys::research(version.research.as_deref().unwrap_or_default()),
+            keys::data(&app.id),
+            keys::source(&version.id),
+        ];
+        let ((), html, research, data, source) = futures::join!(
+            self.load_skills(false),
+            self.document(&version.id),
+            self.records.json::<Research>(&keys[0]),
+            self.records.json::<AppData>(&keys[1]),
+            self.records.json(&keys[2]),
+        );
+        let draft =
+            Draft { app, research: Rc::new(research?.unwrap_or_default()), html: html?, source: source? };
+        Ok(Loaded { version, draft, data: Rc::new(RefCell::new(data?.unwrap_or_default())) })
     }
 
-    /// Makes a turn's draft the current version. Its scene, if it has one, goes on running as it is.
-    pub(super) fn commit(&self, turn: &str, draft: Draft, problem: Option<&Problem>) {
-        self.snapshot();
-        self.loading.take();
-        let before = self.loaded.take().filter(|before| before.draft.app.id == draft.app.id);
-        let scene = self.stage.take_draft();
+    /// Makes a turn's draft a version. If it is to be shown, its scene goes on running as it is.
+    pub(super) fn commit(&self, turn: &Turn, draft: Draft, problem: Option<&Problem>, show: bool) {
+        let scene = self.stage.draft().filter(|scene| scene.frame.is_mounted());
         let restyled = self.stage.live().filter(|_| scene.is_none() && problem.is_none());
         let running = scene.as_ref().or(restyled.as_ref());
-        let research = match &before {
-            Some(before) if before.draft.research == draft.research => before.version.research.clone(),
-            _ => {
-                self.records.put(&keys::research(turn), json!(draft.research).to_string());
-                Some(turn.to_owned())
-            }
-        };
         let version = Version {
-            id: turn.to_owned(),
+            id: turn.id.clone(),
             app: draft.app.id.clone(),
-            parent: self.session.with_untracked(|session| session.current),
-            research,
+            parent: turn.base,
+            research: self.keep_records(&turn.id, &draft),
             palette: draft.app.brief.palette.as_set_in(&draft.html),
             libraries: running.map(|scene| scene.libraries()).unwrap_or_default(),
             problem: problem.map(Problem::summary),
             hung: problem == Some(&Problem::Hung),
+            height: 0,
         };
-        self.keep_skills(&draft);
-        self.records.put(&keys::document(turn), draft.html.as_str());
-        self.change(|session| session.add_version(&draft.app, version.clone()));
+        if !show {
+            return self.change(|session| _ = session.add_version(&draft.app, version));
+        }
+        self.snapshot();
+        self.loading.take();
+        self.change(|session| {
+            let index = session.add_version(&draft.app, version.clone());
+            session.go_to(index);
+        });
         let data = running.map(|scene| scene.setup.data.clone()).unwrap_or_default();
         self.loaded.replace(Some(Loaded { version, draft, data }));
         self.version_loaded.notify();
         self.halted.set(None);
         shell().notices.dismiss("app");
         if let Some(scene) = scene {
-            self.stage.set_live(Some(scene.clone()));
-            scene.frame.show(true);
-            scene.send(&ToApp::Commit);
-            self.data_changed(&scene, 0);
-            self.ask_for_blocked(&scene);
+            self.promote(&scene);
         } else if restyled.is_none() {
             self.stage.set_live(None);
             self.show_current();
         }
     }
 
-    /// Keeps the data as it is on leaving the current version.
-    fn snapshot(&self) {
-        let Some((json, digest)) = self.data_with_digest() else { return };
-        let Some(version) = self.session.with_untracked(|session| session.current) else { return };
-        if self
-            .session
-            .with_untracked(|session| session.last_snapshot(version).is_none_or(|last| last.digest != digest))
-        {
-            self.records.put(&keys::snapshot(&digest), json);
-            self.change(|session| session.snapshots.push(Snapshot { version, at: browser::now(), digest }));
+    /// Returns the id that names its research, which it may share with the version before.
+    fn keep_records(&self, turn: &str, draft: &Draft) -> Option<String> {
+        self.keep_skills(draft);
+        self.records.put(&keys::document(turn), draft.html.as_str());
+        draft
+            .source
+            .as_ref()
+            .inspect(|source| self.records.put(&keys::source(turn), json!(source).to_string()));
+        match self.loaded.borrow().as_ref() {
+            Some(before)
+                if before.draft.app.id == draft.app.id && before.draft.research == draft.research =>
+            {
+                before.version.research.clone()
+            }
+            _ => {
+                self.records.put(&keys::research(turn), json!(draft.research).to_string());
+                Some(turn.to_owned())
+            }
         }
     }
 
-    /// After a step back, offers the data that this version had.
-    fn offer_earlier_data(&self) {
-        let last = self.session.with_untracked(|session| {
-            session.last_snapshot(session.current?).filter(|_| !session.undone.is_empty()).cloned()
-        });
-        let Some(last) =
-            last.filter(|last| self.data_with_digest().is_none_or(|(_, digest)| digest != last.digest))
-        else {
-            return;
-        };
-        let notice =
-            Notice::info("app.data", "The app's saved data has changed since you last had this version.");
-        shell().tell(
-            notice
-                .lasting(15_000)
-                .action("Restore its data", self.action(move |this| this.restore_data(&last))),
-        );
-    }
-
-    fn data_with_digest(&self) -> Option<(String, String)> {
-        let data = self.loaded.borrow().as_ref()?.data.clone();
-        let json = (*data.borrow() != AppData::default()).then(|| json!(*data.borrow()).to_string())?;
-        let digest = crate::text::digest(&json);
-        Some((json, digest))
-    }
-
-    fn set_hung(&self, hung: bool) {
-        self.change(|session| {
-            if let Some(index) = session.current {
-                session.versions[index].hung = hung;
-            }
-        });
+    fn promote(&self, scene: &Rc<Scene>) {
+        self.stage.take_draft();
+        if self.mode() == Mode::Chat {
+            self.stage.add_bubble(scene.clone())
+        } else {
+            self.stage.set_live(Some(scene.clone()))
+        }
+        self.reveal(scene);
+        scene.send(&ToApp::Commit);
+        self.data_changed(scene, 0);
+        self.ask_for_blocked(scene);
     }
 }
 

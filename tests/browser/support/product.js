@@ -18,6 +18,7 @@ const TYPES = {
 
 export const page = (body) => `<!doctype html>\n<html>\n<body>\n${body}\n</body>\n</html>`;
 export const patch = (search, replace) => `<<<<<<< SEARCH\n${search}\n=======\n${replace}\n>>>>>>> REPLACE\n`;
+export const fenced = (language, code) => `\`\`\`${language}\n${code}\n\`\`\`\n`;
 export const file = (name, content, mimeType = "") => ({ name, mimeType, buffer: Buffer.from(content) });
 
 /** A promise that the test resolves, to hold a reply back. */
@@ -121,6 +122,10 @@ export class Person {
 
   tab(name) {
     return this.page.getByRole("tab", { name, exact: true }).click();
+  }
+
+  mode(name) {
+    return this.page.getByRole("radio", { name }).check();
   }
 
   async send(text) {

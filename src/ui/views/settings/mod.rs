@@ -5,6 +5,7 @@ mod adding;
 mod model;
 mod search;
 mod sources;
+mod styles;
 
 use leptos::prelude::*;
 
@@ -15,12 +16,14 @@ pub fn Settings() -> impl IntoView {
     let tab = RwSignal::new("Provider");
     view! {
         <Modal title="Settings">
-            <Tabs label="Settings" names=&["Provider", "Search", "Tools", "Usage", "Audit log"] chosen=tab />
+            <Tabs label="Settings" names=&["Provider", "Search", "Tools", "Styles", "Voice", "Usage", "Audit log"] chosen=tab />
             <div role="tabpanel" aria-label=move || tab.get()>
                 {move || match tab.get() {
                     "Provider" => view! { <model::ModelSettings /> }.into_any(),
                     "Search" => view! { <search::SearchSettings /> }.into_any(),
                     "Tools" => view! { <sources::Sources /> }.into_any(),
+                    "Styles" => view! { <styles::Styles /> }.into_any(),
+                    "Voice" => view! { <styles::Voice /> }.into_any(),
                     "Usage" => view! { <activity::Usage /> }.into_any(),
                     _ => view! { <activity::Audit /> }.into_any(),
                 }}

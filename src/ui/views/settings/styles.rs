@@ -24,7 +24,8 @@ pub fn Styles() -> impl IntoView {
         let Some(file) = files.get(0) else { return };
         shell().attempt(async move {
             let styles = HouseStyle::read(&crate::browser::worker::text(&file).await?)?;
-            shell().change_settings(|settings| styles.into_iter().for_each(|style| settings.save_style(style)))
+            shell()
+                .change_settings(|settings| styles.into_iter().for_each(|style| settings.save_style(style)))
         });
     };
     view! {
@@ -60,10 +61,24 @@ fn entry(style: HouseStyle) -> impl IntoView {
     let (title, palette) = (style.name.clone(), style.palette);
     let style = StoredValue::new(style);
     let edited = move || {
-        let banned = banned.get().split(';').map(str::trim).filter(|pattern| !pattern.is_empty()).map(str::to_owned).collect();
+        let banned = banned
+            .get()
+            .split(';')
+            .map(str::trim)
+            .filter(|pattern| !pattern.is_empty())
+            .map(str::to_owned)
+            .collect();
         HouseStyle { notes: notes.get(), banned, ..style.get_value() }
     };
-    let export = move |_| blobs::download(&blobs::join([serde_json::to_string_pretty(&edited()).unwrap_or_default().into()], "application/json"), "house-style.json");
+    let export = move |_| {
+        blobs::download(
+            &blobs::join(
+                [serde_json::to_string_pretty(&edited()).unwrap_or_default().into()],
+                "application/json",
+            ),
+            "house-style.json",
+        )
+    };
     view! {
         <div class="source style">
             <Sleeve title=title.clone() palette />

@@ -1,0 +1,69 @@
+//! The Director's plan, for the person to check and edit.
+
+use leptos::prelude::*;
+
+use super::Open;
+use super::parts::Field;
+use crate::design::{Brief, Color, Palette, Section};
+use crate::document::shelf;
+
+#[component]
+pub fn Plan(open: Open, brief: Brief) -> impl IntoView {
+    let [title, metaphor, layout, motion, display, body, banned, steps] = [
+        &brief.title,
+        &brief.metaphor,
+        &brief.layout,
+        &brief.motion,
+        &brief.typography.display,
+        &brief.typography.body,
+        &brief.banned.join("; "),
+        &brief.steps.join("\n"),
+    ]
+    .map(|text| RwSignal::new(text.clone()));
+    let colors = brief.palette.colors().map(|color| RwSignal::new(color.to_string()));
+    let is_risky = brief.confirm;
+    let parts: Vec<_> =
+        brief.parts.iter().map(|part| (part.id.clone(), RwSignal::new(part.purpose.clone()))).collect();
+    let part_fields = parts.iter().map(|(id, purpose)| view! { <label class="field">"Section: "{id.clone()}<input bind:value={*purpose} /></label> }).collect_view();
+    let proceed = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        let list = |text: String, separator| {
+            text.split(separator).map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
+        };
+        let color =
+            |name: &str| Color::parse(&colors[Palette::NAMES.iter().position(|known| *known == name)?].get());
+        open.get().proceed(Brief {
+            title: title.get(),
+            metaphor: metaphor.get(),
+            palette: brief.palette.with(color),
+            typography: crate::design::Typography::named(&display.get(), &body.get()),
+            layout: layout.get(),
+            motion: motion.get(),
+            banned: list(banned.get(), ';'),
+            steps: list(steps.get(), '\n'),
+            confirm: false,
+            parts: parts
+                .iter()
+                .map(|(id, purpose)| Section { id: id.clone(), purpose: purpose.get() })
+                .collect(),
+            ..brief.clone()
+        });
+    };
+    let swatch = |(name, value)| view! { <Field label=name kind="color" value /> };
+    view! {
+        <form class="curtain plan" on:submit=proceed>
+            <h1>{if is_risky { "This task could have real effects. Check the plan." } else { "The plan" }}</h1>
+            <label class="field">"What you can do in it" <textarea rows="4" bind:value=steps></textarea></label>
+            <div class="pair"><Field label="Title" value=title /><Field label="Metaphor" value=metaphor /></div>
+            {part_fields}
+            <Field label="Layout" value=layout />
+            <div class="pair"><Field label="Motion" value=motion /><Field label="Avoid" value=banned /></div>
+            <div class="pair"><Field label="Heading font" list="fonts" value=display /><Field label="Text font" list="fonts" value=body /></div>
+            <datalist id="fonts">{shelf::fonts().map(|font| view! { <option value=font.family.clone()></option> }).collect_view()}</datalist>
+            <div class="row spread">
+                <div class="row">{["Page", "Surface", "Text", "Muted", "Accent"].into_iter().zip(colors).map(swatch).collect_view()}</div>
+                <button class="primary">"Proceed"</button>
+            </div>
+        </form>
+    }
+}

@@ -1,0 +1,129 @@
+//! Noticing an app that has stopped responding, and making sure that it does not run again by itself.
+//!
+//! In Chromium the shell goes on, and sees that a heartbeat gets no answer. In Firefox the shell freezes
+//! too, so each scene begins on a probation that is written down: one that never ended marks a hang.
+
+use std::rc::Rc;
+
+use gloo_events::EventListener;
+use leptos::prelude::*;
+
+use super::Workspace;
+use super::scene::Scene;
+use crate::bridge::ToApp;
+use crate::browser;
+use crate::browser::local::Lifetime;
+use crate::session::keys;
+use crate::turn::Problem;
+
+const HEARTBEAT_MS: u32 = 500;
+/// Heartbeats without an answer that count as a hang.
+const HUNG_AFTER: u32 = 12;
+const PROBATION_BEATS: u32 = 30;
+/// A shell that has not had a heartbeat for this long was frozen.
+const FROZEN_MS: f64 = 4000.0;
+
+/// It ends when this is dropped, unless a newer scene's has taken its place.
+struct Probation {
+    key: String,
+    /// The scene's id, and something that tells it from another run of the same version.
+    mark: String,
+}
+
+impl Probation {
+    fn end(&self) {
+        if Lifetime::Remembered.get(&self.key).as_ref() == Some(&self.mark) {
+            Lifetime::Remembered.remove(&self.key);
+        }
+    }
+}
+
+impl Drop for Probation {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+impl Workspace {
+    pub(super) fn watch(&self, scene: Rc<Scene>) -> impl Future<Output = ()> + use<> {
+        let probation = Rc::new(Probation {
+            key: self.probation_key(),
+            mark: format!("{} {}", scene.setup.id, browser::new_id()),
+        });
+        let _ = Lifetime::Remembered.set(&probation.key, &probation.mark);
+        let last_beat = Rc::new(std::cell::Cell::new(browser::now()));
+        let (leaving, watched, beat) = (probation.clone(), scene.clone(), last_beat.clone());
+        let on_leaving = EventListener::new(&browser::document(), "visibilitychange", move |_| {
+            if watched.in_dialog.get()
+                || (watched.silence.get() < 3 && browser::now() - beat.get() < FROZEN_MS)
+            {
+                leaving.end();
+            }
+        });
+        let this = self.rc();
+        async move {
+            let (_on_leaving, mut beats_since_start) = (on_leaving, 0);
+            loop {
+                browser::sleep(HEARTBEAT_MS).await;
+                last_beat.set(browser::now());
+                // Apps share a process, so one's dialog holds up the others.
+                let in_dialog = this
+                    .stage
+                    .running()
+                    .into_iter()
+                    .chain(this.stage.draft())
+                    .any(|scene| scene.in_dialog.get());
+                if in_dialog || !scene.frame.has_loaded() {
+                    continue;
+                } else if scene.silence.get() >= HUNG_AFTER {
+                    return this.on_hang();
+                }
+                beats_since_start += u32::from(scene.started.has_happened());
+                if beats_since_start == PROBATION_BEATS {
+                    probation.end();
+                }
+                scene.silence.set(scene.silence.get() + 1);
+                scene.frame.send(&ToApp::Ping, None);
+            }
+        }
+    }
+
+    /// Apps share a process, which ends only when all of their frames are gone. The newest takes the blame,
+    /// unless the person was using another.
+    pub(super) fn on_hang(&self) {
+        let running = self.stage.running();
+        let culprit = running
+            .iter()
+            .find(|scene| scene.frame.has_focus())
+            .or(running.last())
+            .map(|scene| scene.setup.app.id.clone());
+        self.stage.stop_running();
+        if let Some(draft) = self.stage.draft().filter(|draft| draft.frame.is_mounted()) {
+            draft.end();
+            draft.started.happen(Some(Problem::Hung));
+            self.painted.set(false);
+        } else if let Some(app) = culprit {
+            self.change(|session| {
+                let is_current = session.version().is_some_and(|version| version.app == app);
+                if let Some(index) = session.current.filter(|_| is_current).or(session.version_of(&app)) {
+                    session.versions[index].hung = true;
+                }
+            });
+        }
+        self.show_current();
+    }
+
+    pub(super) fn blame_freeze(&self) {
+        let Some(mark) = Lifetime::Remembered.get(&self.probation_key()) else { return };
+        Lifetime::Remembered.remove(&self.probation_key());
+        let id = mark.split(' ').next().unwrap_or_default();
+        self.change(|session| match session.version_of(id) {
+            Some(index) => session.versions[index].hung = true,
+            None => self.records.remove(&keys::document(id)),
+        });
+    }
+
+    fn probation_key(&self) -> String {
+        format!("probation:{}", self.id)
+    }
+}
