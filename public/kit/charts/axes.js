@@ -55,7 +55,7 @@ export function bandAxes(width, span, props, { labels, namesEach }) {
   const longest = widest(labels);
   /** @param {number} plotWidth */
   const slants = (plotWidth) =>
-    namesEach && longest + 4 > plotWidth / labels.length && plotWidth / labels.length >= 17;
+    namesEach && longest + 8 > plotWidth / labels.length && plotWidth / labels.length >= 17;
   const slantedHeight = Math.min(longest, SLANTED_WIDTH) * 0.64 + LINE;
   const axis = valueAxis(width, span, props, (plotWidth) => (slants(plotWidth) ? slantedHeight : LINE));
   const { left, right, bottom } = axis;
@@ -64,7 +64,7 @@ export function bandAxes(width, span, props, { labels, namesEach }) {
 
   const isSlanted = slants(right - left);
   const every =
-    isSlanted || longest + 4 <= band ? 1 : Math.ceil((Math.min(longest, 16 * LETTER) + 14) / band);
+    isSlanted || longest + 8 <= band ? 1 : Math.ceil((Math.min(longest, 16 * LETTER) + 14) / band);
   const names = [];
   for (let at = 0; at < labels.length; at += every) {
     if (isSlanted) {

@@ -44,7 +44,7 @@ export function HorizontalBarChart(props) {
     const bottom = band * labels.length;
     const room = Math.min(widest(labels), width * 0.36);
     const left = room + 12 + (yTitle ? LINE : 0);
-    const domain = roundTicks(span, Math.max(2, Math.floor((width - left) / 80)), props);
+    const domain = roundTicks(span, Math.max(3, Math.floor((width - left) / 70)), props);
     const texts = domain.ticks.map(tickFormat(domain.ticks, props));
     const right = width - widest(texts) / 2 - 2;
     const x = linear(domain, left, right);

@@ -15,7 +15,7 @@ const MAX_RADIUS = 104;
 
 /** @type {View} */
 export function PieChart(props) {
-  const { slices, total, at, reading, chart } = readShares(props);
+  const { slices, total, format, at, reading, chart } = readShares(props);
   const isHalf = props.appearance === "semiCircular";
   const [start, sweep] = isHalf ? [-0.25, 0.5] : [0, 1];
   /** @type {LayOut} */
@@ -29,7 +29,7 @@ export function PieChart(props) {
       const d = `M${arc(centre, radius, a, b)}L${hole ? arc(centre, hole, b, a) : centre}Z`;
       return h(type, { d, style: { color } });
     };
-    const sum = tickFormat([total], props, 3)(total);
+    const sum = total < 10_000 ? format(total) : tickFormat([total], props, 3)(total);
     return {
       height: (isHalf ? 1 : 2) * radius + 8,
       count: slices.length,
@@ -163,6 +163,7 @@ function readShares(props, { asShares } = { asShares: true }) {
   return {
     slices,
     total,
+    format,
     chart: { props, keys: slices, isEmpty: total === 0 },
     at: (/** @type {number} */ share) => slices.findIndex(({ to }) => share < to),
     /** @param {number} at */

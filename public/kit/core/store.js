@@ -1,4 +1,4 @@
-// What outlives a reload: `$state` under its own name, and inputs' values under `field:` keys.
+// What outlives a reload: `$state` under its own name, inputs under `field:` keys, and open tabs under `tab:`.
 import { Cell } from "./signals.js";
 
 /**

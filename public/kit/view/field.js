@@ -68,6 +68,8 @@ export function useField(element) {
   return {
     id,
     name,
+    /** A box with no label must still say what it is for. */
+    placeholder: textOf(props.placeholder) || (label ? undefined : name),
     value,
     /** @param {unknown} next */
     set(next) {

@@ -8,9 +8,9 @@ import { NumberBox, selectBox } from "./native.js";
 /** @typedef {import("./dom.js").View} View */
 
 /** @type {View} */
-export function Input({ type, placeholder, rules, element }) {
-  const { control, value, set, single } = useField(element);
-  const attributes = { ...control, placeholder: textOf(placeholder) || undefined };
+export function Input({ type, rules, element }) {
+  const { control, placeholder, value, set, single } = useField(element);
+  const attributes = { ...control, placeholder };
   if (type === "number")
     return single(h(NumberBox, { ...attributes, min: rules?.min, max: rules?.max, value, set }));
   // The native types for these hide spaces from `value`, which moves the caret. The rules check them.
@@ -28,12 +28,12 @@ export function Input({ type, placeholder, rules, element }) {
 }
 
 /** @type {View} */
-export function TextArea({ placeholder, rows, element }) {
-  const { control, value, set, single } = useField(element);
+export function TextArea({ rows, element }) {
+  const { control, placeholder, value, set, single } = useField(element);
   return single(
     h("textarea.k-control", {
       ...control,
-      placeholder: textOf(placeholder) || undefined,
+      placeholder,
       rows: num(rows) || 3,
       value: textOf(value),
       onInput: (event) => set(event.target.value),
