@@ -6,8 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::design::Brief;
 use crate::llm::{self, Effort, PRESETS, Preset, Protocol};
+use crate::text::loose_json;
+use crate::tools::catalog::SourceChoice;
+use crate::tools::mcp::{self, ServerConfig};
+use crate::tools::usage::Price;
 
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
     pub provider: Option<Provider>,
@@ -15,13 +19,36 @@ pub struct Settings {
     pub addresses: BTreeSet<String>,
     /// The colours and type of the latest apps, which the Director avoids. Nothing of what they were about.
     pub recent_looks: Vec<String>,
+    /// Their headers are secrets, and kept as such.
+    pub servers: Vec<ServerConfig>,
+    pub apis: Vec<ApiConfig>,
+    /// By name. Their content is in the database.
+    pub skills: BTreeSet<String>,
+    /// Which sources are on, by id. A backup does not restore this.
+    pub switched: BTreeMap<String, bool>,
+    pub sources: BTreeMap<String, SourceChoice>,
+    /// By model.
+    pub prices: BTreeMap<String, Price>,
+}
+
+/// An OpenAPI connection. Its operations are in the database, and its credential is a secret.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ApiConfig {
+    pub name: String,
+    pub base_url: String,
+    pub auth: impromptu_connectors::Auth,
 }
 
 /// `config.json`: a deployment's defaults.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Config {
     pub provider: Option<Provider>,
+    /// Where this deployment serves its OAuth client metadata, if it does.
+    pub client_metadata_url: Option<String>,
+    #[serde(skip)]
+    pub servers: Vec<ServerConfig>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -32,6 +59,9 @@ pub struct Provider {
     pub model: String,
     #[serde(default)]
     pub roles: BTreeMap<Role, RoleChoice>,
+    /// How many parts may be drawn at once.
+    #[serde(default)]
+    pub concurrency: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -54,6 +84,28 @@ impl Settings {
     /// Takes from a backup what is not set here. Its provider is used only once the person has saved it.
     pub fn restore(&mut self, backed_up: Self) {
         self.provider = self.provider.take().or(backed_up.provider);
+        for server in backed_up.servers {
+            if self.servers.iter().all(|known| known.name != server.name) {
+                self.switched.insert(format!("mcp.{}", server.name), false);
+                self.servers.push(server);
+            }
+        }
+        for api in backed_up.apis {
+            if self.apis.iter().all(|known| known.name != api.name) {
+                self.apis.push(api);
+            }
+        }
+        self.skills.extend(backed_up.skills);
+        self.sources = backed_up.sources.into_iter().chain(std::mem::take(&mut self.sources)).collect();
+        self.prices = backed_up.prices.into_iter().chain(std::mem::take(&mut self.prices)).collect();
+    }
+
+    /// Some services put the key in the address's query.
+    pub fn for_backup(mut self) -> Self {
+        for server in &mut self.servers {
+            server.url.truncate(server.url.find('?').unwrap_or(server.url.len()));
+        }
+        self
     }
 
     pub fn remember_look(&mut self, brief: &Brief) {
@@ -87,7 +139,13 @@ impl Role {
 
 impl Provider {
     pub fn new(protocol: Protocol, base_url: &str, model: &str) -> Self {
-        Self { protocol, base_url: base_url.to_owned(), model: model.to_owned(), roles: BTreeMap::new() }
+        Self {
+            protocol,
+            base_url: base_url.to_owned(),
+            model: model.to_owned(),
+            roles: BTreeMap::new(),
+            concurrency: None,
+        }
     }
 
     pub fn from_preset(preset: &Preset) -> Self {
@@ -129,6 +187,13 @@ impl Config {
             let mut config: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))
                 .map_err(|error| error.to_string())?;
             config.provider = config.provider.map(Provider::checked).transpose()?;
+            let servers = loose_json(text).map(|mut fields| fields["mcpServers"].take());
+            if let Some(servers) =
+                servers.filter(|servers| servers.as_object().is_some_and(|named| !named.is_empty()))
+            {
+                config.servers =
+                    mcp::read_config(&serde_json::json!({"mcpServers": servers}).to_string())?.servers;
+            }
             Ok(config)
         };
         read().map_err(|reason: String| format!("This site's config.json was not used: {reason}"))
@@ -143,7 +208,9 @@ mod tests {
     fn a_config_gives_a_provider_or_names_its_fault() {
         let config = r#"{"provider": {"protocol": "openai-chat", "baseUrl": "http://127.0.0.1:1234/v1/", "model": "m", "concurrency": 1}}"#;
         assert_eq!(Config::read(config).unwrap().provider.unwrap().base_url, "http://127.0.0.1:1234/v1");
-        assert!(Config::read(&config.replace("openai-chat", "grpc")).unwrap_err().contains("grpc"));
+        assert!(
+            Config::read(&config.replace("openai-chat", "grpc")).is_err_and(|error| error.contains("grpc"))
+        );
     }
 
     #[test]

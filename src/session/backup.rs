@@ -11,12 +11,14 @@ const MAGIC: &str = "impromptu-backup";
 /// Enough of the file's start to hold its first line.
 pub const PREAMBLE_BYTES: u64 = 64;
 
-#[derive(Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
 pub struct Index {
     pub settings: Settings,
     pub sessions: Vec<Listed>,
     pub log: Vec<String>,
+    /// APIs, skills and primers, as keys with their JSON.
+    pub library: Vec<(String, String)>,
 }
 
 #[derive(Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -88,13 +90,13 @@ mod tests {
         let index =
             Index { sessions: vec![Listed { id: "a".into(), updated: 1.0, records }], ..Index::default() };
         let file = index.head() + "{}";
-        assert_eq!(read(&file), Ok(index));
+        assert!(read(&file) == Ok(index));
         assert!((0..file.len()).all(|length| read(&file[..length]).is_err()));
     }
 
     #[test]
     fn other_files_and_newer_formats_are_named() {
-        assert!(read("<!doctype html>").unwrap_err().contains("not an Impromptu backup"));
-        assert!(read("impromptu-backup 99 2\n{}").unwrap_err().contains("newer"));
+        assert!(read("<!doctype html>").err().unwrap().contains("not an Impromptu backup"));
+        assert!(read("impromptu-backup 99 2\n{}").err().unwrap().contains("newer"));
     }
 }

@@ -6,6 +6,7 @@
 mod check;
 mod create;
 mod edit;
+mod parts;
 mod prompts;
 mod research;
 #[cfg(test)]
@@ -18,10 +19,11 @@ use futures::future::LocalBoxFuture;
 
 use crate::design::Brief;
 use crate::document::reply::{Outcome as Read, ReplyReader};
-use crate::llm::{Failure, Part};
+use crate::llm::{Failure, Part, ToolSpec};
 use crate::model::{Model, Streamed};
 use crate::session::{App, Ask, AskKind, Attachment, Research};
 use crate::tools::Broker;
+use crate::tools::catalog::Source;
 
 pub struct Context<'a> {
     /// The turn's id. An app that the turn creates takes it too.
@@ -30,10 +32,22 @@ pub struct Context<'a> {
     pub model: &'a Model,
     pub broker: &'a Broker,
     pub surface: &'a dyn Surface,
+    pub situation: Situation,
+}
+
+/// What the prompts say besides the task.
+#[derive(Default)]
+pub struct Situation {
     /// The date, locale and time zone, in a line.
     pub today: String,
     /// The colours and fonts of the latest apps, which the Director avoids.
     pub recent_looks: Vec<String>,
+    /// The built-in tools that a model can call, and those that an app can.
+    pub model_tools: Vec<ToolSpec>,
+    pub app_tools: Vec<ToolSpec>,
+    /// Servers, APIs and skills.
+    pub sources: Vec<Source>,
+    pub libraries: Vec<Source>,
     pub files: Vec<Attachment>,
     /// The content of the files that are shown to the model.
     pub contents: Vec<Part>,
@@ -102,7 +116,7 @@ pub trait Surface {
     fn check(&self) -> LocalBoxFuture<'_, Option<Problem>>;
     fn discard(&self);
     /// Gives the running version new styles, if it is still running.
-    fn restyle(&self, draft: &Draft, styles: &[String]) -> bool;
+    fn restyle(&self, styles: &[String]) -> bool;
 }
 
 /// The error is a message for the person.
@@ -143,9 +157,13 @@ impl<'a> Drawing<'a> {
     }
 
     fn take(&mut self, streamed: &Streamed) {
-        let Streamed::Text(text) = streamed else {
-            self.reader = ReplyReader::default();
-            return self.clear();
+        let text = match streamed {
+            Streamed::Text(text) => text,
+            Streamed::Thinking => return,
+            Streamed::Restart => {
+                self.reader = ReplyReader::default();
+                return self.clear();
+            }
         };
         let step = self.reader.push(text);
         if step.restart {

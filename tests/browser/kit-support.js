@@ -83,7 +83,10 @@ export class KitStage extends Stage {
       const { violations } = await window.axe.run(".kit", { iframes: false, preload: false });
       return violations
         .filter(({ impact }) => impact === "serious" || impact === "critical")
-        .map(({ id, nodes }) => [id, ...nodes.slice(0, 5).map(({ html, any }) => `${html} ${any[0]?.message}`)]);
+        .map(({ id, nodes }) => [
+          id,
+          ...nodes.slice(0, 5).map(({ html, any }) => `${html} ${any[0]?.message}`),
+        ]);
     });
   }
 }

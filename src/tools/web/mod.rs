@@ -25,6 +25,7 @@ pub const JINA: &str = "https://jina.ai";
 /// The most of a page's text that is kept, in characters.
 const PAGE_LIMIT: usize = 100_000;
 
+#[derive(Default)]
 pub struct Keys {
     pub tavily: Option<String>,
     pub jina: Option<String>,
@@ -167,7 +168,7 @@ impl Backend {
 }
 
 /// On this machine or its network, where what answers is the person's own rather than public.
-fn is_local(url: &Url) -> bool {
+pub(super) fn is_local(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => {
             let suffix = name.trim_end_matches('.').rsplit_once('.').map(|(_, suffix)| suffix);

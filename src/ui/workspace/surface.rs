@@ -9,6 +9,7 @@ use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
 use serde_json::json;
 
+use super::super::connections::log_model_call;
 use super::super::notices::Notice;
 use super::super::shell::shell;
 use super::Workspace;
@@ -18,7 +19,7 @@ use crate::design::Brief;
 use crate::model::{Observer, Transcript};
 use crate::session::{App, Event, ModelCall, Research, keys};
 use crate::text::file_size;
-use crate::turn::{Checkpoint, Draft, Problem, Surface};
+use crate::turn::{Checkpoint, Problem, Surface};
 
 const TRANSCRIPTS_KEPT: usize = 24;
 
@@ -114,7 +115,7 @@ impl Surface for TurnSurface<'_> {
         self.workspace.stage.live().inspect(|live| live.frame.show(true));
     }
 
-    fn restyle(&self, _: &Draft, styles: &[String]) -> bool {
+    fn restyle(&self, styles: &[String]) -> bool {
         let live = self.workspace.stage.live().filter(|live| live.started.has_happened());
         live.inspect(|live| live.restyle(styles)).is_some()
     }
@@ -154,6 +155,7 @@ impl Observer for Workspace {
     }
 
     fn called(&self, call: ModelCall, transcript: Transcript) {
+        log_model_call(&self.id, &call);
         let last = self.last_turn();
         // A stopped turn's calls report after it has ended, and an app's own calls belong to no turn.
         if self.busy.get_untracked()

@@ -26,6 +26,8 @@ mod tools;
 mod words;
 mod workbook;
 
+use impromptu_connectors::{read_api, read_skill};
+
 use crate::{Choices, Job, MAX_BYTES, Outcome};
 use error::{Error, Result};
 use grid::Grid;
@@ -63,8 +65,22 @@ pub fn run(job: Job, file: Vec<u8>, progress: &dyn Fn(f64)) -> Reply {
     try_run(job, file, progress).unwrap_or_else(|error| Outcome::from(error).into())
 }
 
+fn value(read: std::result::Result<impl serde::Serialize, String>) -> Outcome {
+    read.map_or_else(
+        |message| Outcome::Failed { message },
+        |read| Outcome::Value { value: serde_json::json!(read) },
+    )
+}
+
 fn try_run(job: Job, file: Vec<u8>, progress: Progress) -> Result<Reply> {
     let outcome = match job {
+        Job::Api { address } => value(read_api(&file, address.as_deref())),
+        Job::Skill { files } => {
+            let mut bytes = file.into_iter();
+            value(read_skill(
+                files.into_iter().map(|(path, size)| (path, bytes.by_ref().take(size).collect())).collect(),
+            ))
+        }
         Job::Inspect { name, choices } => {
             let grids = split(&name, file, &choices, &|done| progress(SPLITTING * done))?;
             let share = (1.0 - SPLITTING) / grids.len() as f64;
