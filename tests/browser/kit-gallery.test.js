@@ -29,7 +29,9 @@ async function showGallery({ variables = "", ...look } = {}) {
     app: gallery,
   });
   assert.deepEqual(await stage.errors(), []);
-  await (await stage.call()).answer({ html: "<body style='font-family:sans-serif;background:#fff'>Another app" });
+  await (
+    await stage.call()
+  ).answer({ html: "<body style='font-family:sans-serif;background:#fff'>Another app" });
   await stage.frame.locator(".k-plot .trace").first().waitFor();
 }
 
@@ -46,7 +48,8 @@ for (const [name, { background, ...look }] of Object.entries(LOOKS)) {
     await stage.page.setViewportSize({ width: look.width ?? 1000, height: height + 200 });
     await stage.role("button", "Send").click();
     await stage.text("This is required.").waitFor();
-    if (process.env.SCREENSHOTS) await stage.page.screenshot({ path: `${process.env.SCREENSHOTS}/kit ${name}.png` });
+    if (process.env.SCREENSHOTS)
+      await stage.page.screenshot({ path: `${process.env.SCREENSHOTS}/kit ${name}.png` });
 
     const tall = await measure();
     assert.ok(tall.height < height + 50, "the height does not follow the viewport's");
@@ -60,17 +63,40 @@ for (const [name, { background, ...look }] of Object.entries(LOOKS)) {
 }
 
 test("the gallery has every component that can be drawn", () => {
-  const missing = Object.keys(catalogue.components).filter((name) => !new RegExp(`\\b${name}\\(`).test(gallery));
+  const missing = Object.keys(catalogue.components).filter(
+    (name) => !new RegExp(`\\b${name}\\(`).test(gallery),
+  );
   // The test's own UI has the Modal, and no component of the standard library takes a Slice.
   assert.deepEqual(missing, ["Slice", "Modal"]);
 });
 
 test("every component copes with any value in any prop", async () => {
-  await stage.start({ define: (ui, { element }) => ui.value("root", () => element("Stack", { children: ["Hello"] })) });
+  await stage.start({
+    define: (ui, { element }) => ui.value("root", () => element("Stack", { children: ["Hello"] })),
+  });
   await stage.frame.evaluate(async ({ components }) => {
     const { element } = window.Kit;
-    const scalars = [null, "", "text", "constructor", 0, -1.5, 1e308, NaN, true, {}, element("Tag", { text: "a" })];
-    const parts = scalars.map((v) => ({ values: [v, 1], data: [v], points: [{ x: v, y: v }], value: v, label: v, title: v }));
+    const scalars = [
+      null,
+      "",
+      "text",
+      "constructor",
+      0,
+      -1.5,
+      1e308,
+      NaN,
+      true,
+      {},
+      element("Tag", { text: "a" }),
+    ];
+    const parts = scalars.map((v) => ({
+      values: [v, 1],
+      data: [v],
+      points: [{ x: v, y: v }],
+      value: v,
+      label: v,
+      title: v,
+    }));
     const values = [...scalars, [], scalars, [scalars], parts];
     let seed = 1;
     const any = () => values[(seed = (seed * 48271) % 2147483647) % values.length];

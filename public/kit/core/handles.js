@@ -32,8 +32,8 @@ export function createHandles(runner) {
       enumerable: true,
       get: () => handle,
       set(value) {
-replace(runner, name, value);
-},
+        replace(runner, name, value);
+      },
     });
   }
   return Object.preventExtensions(handles);
