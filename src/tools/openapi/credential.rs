@@ -89,7 +89,7 @@ impl Credential {
         }
         match self.place {
             KeyPlace::Header => {
-                draft.headers.push((self.name.to_ascii_lowercase(), format!("{}{token}", self.prefix)))
+                draft.headers.push((self.name.to_ascii_lowercase(), format!("{}{token}", self.prefix)));
             }
             KeyPlace::Query => draft.query.push((escape(&self.name), token.to_owned())),
         }

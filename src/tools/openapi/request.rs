@@ -58,7 +58,7 @@ impl Draft {
                 Place::Query => self.query.extend(style::pairs(name, value, encoding)),
                 Place::Cookie => self.cookies.extend(style::pairs(name, value, encoding)),
                 Place::Header => {
-                    self.headers.push((name.to_ascii_lowercase(), style::in_header(value, encoding)))
+                    self.headers.push((name.to_ascii_lowercase(), style::in_header(value, encoding)));
                 }
             }
         }
