@@ -10,6 +10,7 @@ use super::number::{self, Decimal, Number};
 use super::words;
 use crate::Kind;
 
+const BATCH_ROWS: usize = 1024;
 const DECIMALS: [Decimal; 2] = [Decimal::Point, Decimal::Comma];
 const ORDERS: [Order; 3] = [Order::Day, Order::Month, Order::Year];
 
@@ -42,10 +43,10 @@ impl Values {
     /// From ISO dates. If some have a time, the others get midnight.
     pub fn dates(cells: Cells) -> Self {
         const DATE_LENGTH: usize = "2026-03-04".len();
-        if cells.iter().all(|cell| cell.len() <= DATE_LENGTH) {
+        if cells.lengths().all(|length| length <= DATE_LENGTH) {
             return Self::Strings(Kind::Date, cells);
         }
-        if cells.iter().all(|cell| cell.len() != DATE_LENGTH) {
+        if cells.lengths().all(|length| length != DATE_LENGTH) {
             return Self::Strings(Kind::Datetime, cells);
         }
         let timed = |cell| {
@@ -153,17 +154,25 @@ pub fn readings(cells: &Cells) -> Result<Vec<Reading>, Misfit> {
 fn scan<'a>(cells: &'a Cells, mut read: impl FnMut(usize, &'a str) -> bool) -> Result<Vec<usize>, Misfit> {
     let mut missing = Vec::new();
     let mut has_value = false;
-    for (row, cell) in cells.iter().enumerate() {
+    let mut visit = |row| {
+        let cell = cells.get(row);
         if read(row, cell) {
             has_value = true;
         } else if !cell.is_empty() {
-            if !words::is_missing(cell) {
-                return Err(row);
-            }
-            missing.push(row);
+            words::is_missing(cell).then(|| missing.push(row)).ok_or(row)?;
         }
+        Ok::<_, Misfit>(())
+    };
+    for start in (0..cells.len()).step_by(BATCH_ROWS) {
+        in_own_call(|| (start..cells.len().min(start + BATCH_ROWS)).try_for_each(&mut visit))?;
     }
     if has_value { Ok(missing) } else { Err(0) }
+}
+
+/// A browser optimizes a wasm function only for later calls, so a long loop must be many calls.
+#[inline(never)]
+fn in_own_call<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 fn numbers(cells: &Cells, decimal: Decimal) -> Result<Reading, Misfit> {

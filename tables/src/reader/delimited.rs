@@ -89,6 +89,8 @@ impl<'a> Fields<'a> {
     }
 
     /// Hands each field of the next row to `take`, with its column's index.
+    // A browser optimizes a wasm function only for later calls, so this must not melt into the one long loop.
+    #[inline(never)]
     pub fn next_row(&mut self, mut take: impl FnMut(usize, &str) -> Result<()>) -> Result<Option<Row>> {
         if !self.skip_to_row() {
             return Ok(None);

@@ -46,6 +46,12 @@ impl Cells {
         row.checked_sub(1).map_or(0, |above| self.ends[above] as usize)
     }
 
+    /// The length of each cell in bytes.
+    pub fn lengths(&self) -> impl Iterator<Item = usize> {
+        let mut start = 0;
+        self.ends.iter().map(move |&end| (end - std::mem::replace(&mut start, end)) as usize)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         let mut start = 0;
         self.ends
@@ -138,8 +144,7 @@ impl Grid {
     }
 
     /// Sets a cell of the row being built, without the padding around it.
-    #[expect(clippy::inline_always, reason = "runs for every cell of a file")]
-    #[inline(always)]
+    #[inline]
     pub fn set(&mut self, column: usize, cell: &str) -> Result<()> {
         let cell = trimmed(cell);
         if cell.is_empty() {
