@@ -19,8 +19,6 @@ mod worker {
     use wasm_bindgen::prelude::*;
     use web_sys::{Blob, DedicatedWorkerGlobalScope, Event, FileReaderSync, MessageEvent};
 
-    /// The file is loaded in slices, so that JavaScript never holds a second copy of it.
-    const SLICE_BYTES: usize = 8 << 20;
     /// The part of the progress bar that loading takes.
     const LOADING: f64 = 0.1;
 
@@ -59,7 +57,7 @@ mod worker {
         let file = match message.get(1).dyn_into::<Blob>() {
             Ok(blob) => {
                 refuse_size(blob.size() as u64).map_or(Ok(()), Err)?;
-                load(&blob, &|done| progress(LOADING * done)).map_err(|_| {
+                load(&blob).map_err(|_| {
                     failed("The browser could not read this file. If it has changed, attach it again.")
                 })?
             }
@@ -68,17 +66,8 @@ mod worker {
         Ok(run(job, file, &|done| progress(LOADING + (1.0 - LOADING) * done)))
     }
 
-    fn load(blob: &Blob, progress: &dyn Fn(f64)) -> Result<Vec<u8>, JsValue> {
-        let reader = FileReaderSync::new()?;
-        let mut file = vec![0; blob.size() as usize];
-        for (index, slice) in file.chunks_mut(SLICE_BYTES).enumerate() {
-            let start = (index * SLICE_BYTES) as f64;
-            let end = start + slice.len() as f64;
-            let buffer = reader.read_as_array_buffer(&blob.slice_with_f64_and_f64(start, end)?)?;
-            Uint8Array::new(&buffer).copy_to(slice);
-            progress(end / blob.size());
-        }
-        Ok(file)
+    fn load(blob: &Blob) -> Result<Vec<u8>, JsValue> {
+        Ok(Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(blob)?.into()).to_vec())
     }
 
     fn post(reply: Reply) {
