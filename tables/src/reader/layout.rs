@@ -52,14 +52,14 @@ pub fn find(grid: &Grid, report: &mut Report) -> Layout {
     }
     let body = first..footer::body_end(grid, first, width, report);
     if lacks_one_name(grid, top, body.clone()) {
-let options = vec![option(true, "first", "The first"), option(false, "last", "The last")];
-let question = "The header has one name fewer than the rows have values. Which column has no name?";
-if report.ask("unnamed", question, options, None) == Some(true) {
-names.rotate_right(1);
-}
-} else {
-note_ragged_rows(grid, top, body.clone(), report);
-}
+        let options = vec![option(true, "first", "The first"), option(false, "last", "The last")];
+        let question = "The header has one name fewer than the rows have values. Which column has no name?";
+        if report.ask("unnamed", question, options, None) == Some(true) {
+            names.rotate_right(1);
+        }
+    } else {
+        note_ragged_rows(grid, top, body.clone(), report);
+    }
     Layout { names, body }
 }
 
@@ -167,9 +167,9 @@ fn is_rule(grid: &Grid, row: usize) -> bool {
 
 /// R leaves the first column's name out like this, and an edit by hand the last one's.
 fn lacks_one_name(grid: &Grid, header: usize, mut body: Range<usize>) -> bool {
-let width = grid.columns.len() as u32;
-let is_one_short = grid.rows[header].fields + 1 == width && width > 1;
-is_one_short && !body.is_empty() && body.all(|row| grid.rows[row].fields == width)
+    let width = grid.columns.len() as u32;
+    let is_one_short = grid.rows[header].fields + 1 == width && width > 1;
+    is_one_short && !body.is_empty() && body.all(|row| grid.rows[row].fields == width)
 }
 
 fn note_ragged_rows(grid: &Grid, top: usize, body: Range<usize>, report: &mut Report) {

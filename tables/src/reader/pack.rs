@@ -31,12 +31,13 @@ pub fn pack(table: Table) -> Vec<Vec<u8>> {
             }
             Values::Strings(_, cells) => (bounds(&cells), cells.into_text()),
         };
-        columns.push(json!({ "name": name, "type": kind, "at": at, "textBytes": text.len() }));
+        // Keys are in sorted order, so the bytes are the same with or without serde_json's `preserve_order`.
+        columns.push(json!({ "at": at, "name": name, "textBytes": text.len(), "type": kind }));
         let end = at + data.len() + text.len();
         at = end.next_multiple_of(8);
         pieces.extend([data, text.into_bytes(), vec![0; at - end]]);
     }
-    let trailer = json!({ "rowCount": table.row_count, "columns": columns }).to_string();
+    let trailer = json!({ "columns": columns, "rowCount": table.row_count }).to_string();
     let length = (trailer.len() as u32).to_le_bytes();
     pieces.extend([trailer.into_bytes(), length.into()]);
     pieces

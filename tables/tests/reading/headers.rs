@@ -64,10 +64,14 @@ fn the_person_can_overrule_either_way() {
 
 #[test]
 fn a_header_that_is_one_name_short_is_asked_about() {
-let text = "price,count\nTea,3,4\nJam,5,6";
-assert!(show(&csv(text)).ends_with("?unnamed"));
-assert!(show(&answered(text, &[("unnamed", "first")])).starts_with("column_1:text|price:number|count:number"));
-assert!(show(&answered(text, &[("unnamed", "last")])).starts_with("price:text|count:number|column_3:number"));
+    let text = "price,count\nTea,3,4\nJam,5,6";
+    assert!(show(&csv(text)).ends_with("?unnamed"));
+    assert!(
+        show(&answered(text, &[("unnamed", "first")])).starts_with("column_1:text|price:number|count:number")
+    );
+    assert!(
+        show(&answered(text, &[("unnamed", "last")])).starts_with("price:text|count:number|column_3:number")
+    );
 }
 
 #[test]
