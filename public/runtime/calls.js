@@ -6,6 +6,8 @@ import { flush, send } from "./port.js";
 
 /** @type {Map<number, (answer: Answer) => void>} */
 const open = new Map();
+/** @type {Set<Promise<unknown>>} */
+const fileReads = new Set();
 let lastId = 0;
 
 /**
@@ -17,7 +19,8 @@ let lastId = 0;
 export function call(method, params, attachment) {
   // Made now, so that its stack shows the line of the app that called.
   const failure = new Error();
-  return new Promise((resolve, reject) => {
+  /** @type {Promise<Answer>} */
+  const answered = new Promise((resolve, reject) => {
     const id = ++lastId;
     // The shell may act on what the app has just saved.
     flush();
@@ -27,6 +30,16 @@ export function call(method, params, attachment) {
       else resolve(answer);
     });
   });
+  if (method === "readTable" || method === "readFile") {
+    fileReads.add(answered);
+    void Promise.allSettled([answered]).then(() => fileReads.delete(answered));
+  }
+  return answered;
+}
+
+/** Settles when the files that the app has asked for so far are here. */
+export function filesRead() {
+  return Promise.allSettled(fileReads);
 }
 
 /**

@@ -1,6 +1,6 @@
 // Says when the app first shows something, and when it has settled. Timers only: hidden tabs draw no frames.
 import { blocked } from "./blocked.js";
-import { hasOpenCalls } from "./calls.js";
+import { filesRead, hasOpenCalls } from "./calls.js";
 import { flushErrors } from "./errors.js";
 import { listen } from "./listen.js";
 import { flush, send } from "./port.js";
@@ -32,6 +32,8 @@ export async function announceReady() {
   // The app's own `load` listeners come after ours.
   await sleep(0);
   window.dispatchEvent(new Event("agui:boot"));
+  // An app about a file really starts when it has that file.
+  await filesRead();
   await sleep(SETTLE_MS);
   const blank = await staysBlank();
   restoreScroll();
