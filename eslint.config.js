@@ -5,7 +5,6 @@ export default [
   { ignores: ["dist"] },
   js.configs.recommended,
   { files: ["public/**"], languageOptions: { globals: globals.browser } },
-  { files: ["public/sw.js"], languageOptions: { globals: globals.serviceworker } },
   { files: ["scripts/**"], languageOptions: { globals: globals.node } },
   // Tests and benchmarks run in Node and hand functions to the page.
   { files: ["tests/**", "bench/**"], languageOptions: { globals: { ...globals.node, ...globals.browser, agui: "readonly" } } },

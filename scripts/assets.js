@@ -2,8 +2,8 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
 import globals from "globals";
+import { bundle } from "./bundle.js";
 
 const PUBLIC = fileURLToPath(new URL("../public", import.meta.url));
 const PLACEHOLDERS = ["{{title}}", "{{source}}", "{{data}}"];
@@ -22,7 +22,7 @@ const runtime = withOwnGlobals(await bundle("runtime/main.js"));
 const assets = {
   "frame.html": await page("frame"),
   "export.html": await page("export"),
-  "sw.js": await bundle("sw.js"),
+  "sw.js": await bundle("service/main.js"),
 };
 for (const placeholder of PLACEHOLDERS) {
   if (assets["export.html"].split(placeholder).length !== 2) {
@@ -31,19 +31,6 @@ for (const placeholder of PLACEHOLDERS) {
 }
 await mkdir(outDir, { recursive: true });
 for (const [name, text] of Object.entries(assets)) await writeFile(join(outDir, name), text);
-
-/** @param {string} entry */
-async function bundle(entry) {
-  const { outputFiles } = await build({
-    entryPoints: [join(PUBLIC, entry)],
-    bundle: true,
-    minify: true,
-    format: "iife",
-    target: "es2023",
-    write: false,
-  });
-  return outputFiles[0].text;
-}
 
 /**
  * The runtime shares its global scope with the app, whose `class Node` or `const Map` would take the place

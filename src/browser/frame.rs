@@ -4,12 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use futures::FutureExt;
-use futures::future::{LocalBoxFuture, Shared, select};
 use gloo_events::EventListener;
 use js_sys::Array;
 use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
 use web_sys::{HtmlIFrameElement, MessageChannel, MessagePort};
 
 use super::{Task, document, message_parts, next_event, now, property, sleep, window};
@@ -20,32 +17,6 @@ pub const STAGE: &str = "stage";
 /// The longest message that is read, in characters.
 const MESSAGE_LIMIT: u32 = 64_000_000;
 const MESSAGES_A_SECOND: u32 = 20_000;
-
-thread_local! {
-    static SERVICE_WORKER: Shared<LocalBoxFuture<'static, ()>> = register_service_worker().boxed_local().shared();
-}
-
-/// Starts the service worker, whose header closes the ways out that a CSP leaves. Frames wait for it.
-pub async fn service_worker() {
-    SERVICE_WORKER.with(Clone::clone).await;
-}
-
-async fn register_service_worker() {
-    // Insecure pages and some private windows have none. `docs/privacy.md` says what is then left open.
-    if property(&window().navigator(), "serviceWorker").is_undefined() {
-        return;
-    }
-    let container = window().navigator().service_worker();
-    let active = async {
-        JsFuture::from(container.register("sw.js")).await?;
-        JsFuture::from(container.ready()?).await
-    };
-    if container.controller().is_some() {
-        wasm_bindgen_futures::spawn_local(JsFuture::from(container.register("sw.js")).map(drop));
-    } else {
-        select(std::pin::pin!(active), std::pin::pin!(sleep(15_000))).await;
-    }
-}
 
 pub enum Heard {
     Message {
@@ -83,7 +54,7 @@ impl Frame {
         let far_ends: Array = channels.iter().map(MessageChannel::port2).collect();
         let (wrapper, parent) = (element.clone(), holder.clone());
         let loading = Task::spawn(async move {
-            service_worker().await;
+            super::service::active().await;
             let loaded = next_event(&wrapper, "load");
             // A chat's newest bubble may not be drawn yet.
             while document().get_element_by_id(&parent).map(|parent| parent.append_child(&wrapper)).is_none()

@@ -9,6 +9,7 @@ pub mod lock;
 pub mod net;
 pub mod records;
 pub mod secrets;
+pub mod service;
 pub mod voice;
 pub mod watch;
 pub mod worker;

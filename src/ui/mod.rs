@@ -4,6 +4,7 @@ mod backup;
 mod cards;
 mod composer;
 mod connections;
+mod handover;
 mod intake;
 mod library;
 mod notices;

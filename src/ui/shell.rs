@@ -14,7 +14,7 @@ use super::workspace::Workspace;
 use super::{library, route, sign_in, views};
 use crate::bridge::Shortcut;
 use crate::browser::local::Lifetime;
-use crate::browser::{self, blobs, frame, net, secrets};
+use crate::browser::{self, blobs, net, secrets};
 use crate::design::HouseStyle;
 use crate::llm::Endpoint;
 use crate::settings::{Config, Provider, Settings};
@@ -78,7 +78,12 @@ pub fn start() {
         Effect::new(move || shell.connections.follow_settings());
         route::follow();
         spawn_local(shell.load_config());
-        spawn_local(frame::service_worker());
+        spawn_local(async move {
+            browser::service::update_ready().await;
+            let text = "A new version of Impromptu is ready. It starts the next time this is its only tab and you load it.";
+            shell.tell(Notice::passing("update", text));
+        });
+        super::handover::take(shell.composer);
         spawn_local(sign_in::finish());
         spawn_local(library::purge());
         views::Root()

@@ -73,7 +73,7 @@ export function serveShell() {
 
 const onPath = (...names) =>
   names.flatMap((name) => process.env.PATH.split(delimiter).map((path) => join(path, name))).find(existsSync);
-const FIREFOX = onPath("firefox-esr", "firefox");
+export const FIREFOX = onPath("firefox-esr", "firefox");
 
 export function launch(name) {
   if (name === "Firefox") {

@@ -79,7 +79,13 @@ export class Person {
     this.page.on("console", (message) => message.text().includes("panicked at") && this.faults.push(message.text()));
     this.page.on("pageerror", (error) => error.stack?.includes(".wasm") && this.faults.push(error.stack));
     await this.page.goto(address);
+    await this.started();
     return this.page;
+  }
+
+  /** Until the shell has taken over from the plain page. */
+  started() {
+    return this.page.locator("#early").waitFor({ state: "detached" });
   }
 
   /** The same person in another tab. */
@@ -129,6 +135,7 @@ export class Person {
   }
 
   async send(text) {
+    await this.started();
     await this.task.fill(text);
     await this.task.press("Enter");
   }

@@ -4,6 +4,7 @@ mod activity;
 mod adding;
 mod model;
 mod search;
+mod shortcuts;
 mod sources;
 mod styles;
 
@@ -15,8 +16,8 @@ use super::parts::{Modal, Tabs};
 pub fn Settings() -> impl IntoView {
     let tab = RwSignal::new("Provider");
     view! {
-        <Modal title="Settings">
-            <Tabs label="Settings" names=&["Provider", "Search", "Tools", "Styles", "Voice", "Usage", "Audit log"] chosen=tab />
+        <Modal title="Settings" class="roomy">
+            <Tabs label="Settings" names=&["Provider", "Search", "Tools", "Styles", "Voice", "Usage", "Audit log", "Shortcuts"] chosen=tab />
             <div role="tabpanel" aria-label=move || tab.get()>
                 {move || match tab.get() {
                     "Provider" => view! { <model::ModelSettings /> }.into_any(),
@@ -24,6 +25,7 @@ pub fn Settings() -> impl IntoView {
                     "Tools" => view! { <sources::Sources /> }.into_any(),
                     "Styles" => view! { <styles::Styles /> }.into_any(),
                     "Voice" => view! { <styles::Voice /> }.into_any(),
+                    "Shortcuts" => view! { <shortcuts::Shortcuts /> }.into_any(),
                     "Usage" => view! { <activity::Usage /> }.into_any(),
                     _ => view! { <activity::Audit /> }.into_any(),
                 }}
