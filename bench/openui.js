@@ -80,7 +80,10 @@ async function loadWasm() {
     encoding: "utf8",
     stdio: ["ignore", "pipe", "inherit"],
   });
-  const files = messages.trim().split("\n").flatMap((line) => JSON.parse(line).filenames ?? []);
+  const files = messages
+    .trim()
+    .split("\n")
+    .flatMap((line) => JSON.parse(line).filenames ?? []);
   const bytes = readFileSync(files.find((file) => file.endsWith(".wasm")));
   const { exports } = (await WebAssembly.instantiate(bytes)).instance;
   const [encoder, decoder, capacity] = [new TextEncoder(), new TextDecoder(), 1 << 20];
@@ -118,7 +121,10 @@ function librarySchema() {
   const object = (props) => ({
     type: "object",
     properties: Object.fromEntries(
-      props.map(([name, type, fallback]) => [name.replace(/[~?]/g, ""), { ...schemaOf(type), default: fallback }]),
+      props.map(([name, type, fallback]) => [
+        name.replace(/[~?]/g, ""),
+        { ...schemaOf(type), default: fallback },
+      ]),
     ),
     required: props.map(([name]) => name.replace("~", "")).filter((name) => !name.endsWith("?")),
   });
@@ -131,18 +137,22 @@ function librarySchema() {
     if (type in components) return { $ref: `#/$defs/${type}` };
     return ["string", "number", "boolean", "object"].includes(type) ? { type } : {};
   }
-  return { $defs: Object.fromEntries(Object.entries(components).map(([name, { props }]) => [name, object(props)])) };
+  return {
+    $defs: Object.fromEntries(Object.entries(components).map(([name, { props }]) => [name, object(props)])),
+  };
 }
 
 /** A dashboard of about `size` characters, written from the top down as a model would. */
 function program(size) {
   const sections = [];
-  for (let length = 0; length < size; length += sections.at(-1).length) sections.push(section(sections.length));
+  for (let length = 0; length < size; length += sections.at(-1).length)
+    sections.push(section(sections.length));
   return `root = Stack([${sections.map((_, n) => `card${n}`).join(", ")}])\n$days = 7\n${sections.join("")}`;
 }
 
 function section(n) {
-  const figures = (seed) => Array.from({ length: 6 }, (_, month) => ((n + seed) * 37 + month * 113) % 900).join(", ");
+  const figures = (seed) =>
+    Array.from({ length: 6 }, (_, month) => ((n + seed) * 37 + month * 113) % 900).join(", ");
   return `card${n} = Card([head${n}, note${n}, chart${n}, table${n}, form${n}], "card", "column", "m")
 head${n} = CardHeader("Region ${n}", "Last " + $days + " days")
 note${n} = TextContent("Orders rose in the second quarter, led by the \\"spring\\" range.", "small")

@@ -37,12 +37,17 @@ export class KitStage extends Stage {
       const name = readdirSync(join(this.shelf, "shelf")).find((file) => file.startsWith(`${library}-`));
       const path = `shelf/${name}`;
       const face = library.startsWith("inter") && { family: "Inter", weight: "100 900", style: "normal" };
-      await this.page.evaluate(
-        ([file, bytes]) => window.send({ type: "library", file }, Uint8Array.fromBase64(bytes)),
-        [{ path, ...(face && { face }) }, readFileSync(join(this.shelf, path), "base64")],
-      );
+      await this.library({ path, ...(face && { face }) });
       if (!face) await this.send({ type: "write", html: `<script src="shelf://file/${path}#"></script>` });
     }
+  }
+
+  /** Hands a shelf file to the frame. */
+  library(file) {
+    return this.page.evaluate(
+      ([file, bytes]) => window.send({ type: "library", file }, Uint8Array.fromBase64(bytes)),
+      [file, readFileSync(join(this.shelf, file.path), "base64")],
+    );
   }
 
   /** Starts an app. `define` and `app` are arrow functions that run in the frame. */
@@ -83,7 +88,10 @@ export class KitStage extends Stage {
       const { violations } = await window.axe.run(".kit", { iframes: false, preload: false });
       return violations
         .filter(({ impact }) => impact === "serious" || impact === "critical")
-        .map(({ id, nodes }) => [id, ...nodes.slice(0, 5).map(({ html, any }) => `${html} ${any[0]?.message}`)]);
+        .map(({ id, nodes }) => [
+          id,
+          ...nodes.slice(0, 5).map(({ html, any }) => `${html} ${any[0]?.message}`),
+        ]);
     });
   }
 }

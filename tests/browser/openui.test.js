@@ -37,14 +37,17 @@ class SalesApp extends App {
 \`\`\``;
 
 const example = (args, input) =>
-  JSON.parse(execFileSync("cargo", ["run", "--quiet", ...args.split(" ")], { input, cwd: import.meta.dirname }));
+  JSON.parse(
+    execFileSync("cargo", ["run", "--quiet", ...args.split(" ")], { input, cwd: import.meta.dirname }),
+  );
 const app = example("-p impromptu-openui --example app", REPLY);
 const stage = kitStage();
 
 async function write(html) {
   const { text, files } = example("--example link", html);
-  for (const file of files) await stage.send({ type: "library", file }, readFileSync(join(stage.shelf, file.path)));
-  await stage.stream(text);
+  for (const file of files) await stage.library(file);
+  // The linker gives each tag whole.
+  await stage.stream(text, text.length);
 }
 
 async function total(page) {

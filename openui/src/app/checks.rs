@@ -3,30 +3,37 @@
 use super::callbacks::Callbacks;
 use crate::expr::{Call, Expr};
 use crate::library::{Library, built_in};
-use crate::lower::lower_all;
+use crate::lower::{Tree, lower_all};
 use crate::syntax::{Program, Role};
 
 const APP_MEMBERS: [&str; 5] = ["ui", "components", "tables", "askAgent", "callTool"];
 const PAGE_NAMES: [&str; 3] = ["App", "UI", "Kit"];
+/// Of each kind. Many are repeats, so this is more than are shown.
+const MAX_FAULTS: usize = 100;
 
 pub fn faults(program: &Program, callbacks: &Callbacks) -> Vec<String> {
-    let mut faults = program_faults(program);
+    let tree = lower_all(program, Library::kit());
+    let mut faults = tree_faults(&tree, program);
+    if tree.is_too_large() {
+        return faults;
+    }
     for statement in &program.statements {
-        let mut report = |fault: String| faults.push(within(Some(&statement.name), &fault));
+        let name = Some(&*statement.name);
         if statement.name.starts_with('$') && statement.role() != Role::State {
-            report("a query or a mutation needs a name without `$`.".to_owned());
+            faults.push(within(name, "a query or a mutation needs a name without `$`."));
         }
         statement.value.walk(&mut |node| {
-            node.as_call().and_then(|call| call_fault(call, program, callbacks)).map(&mut report);
+            if let Some(call) = node.as_call().filter(|_| faults.len() < MAX_FAULTS) {
+                faults.extend(call_fault(call, program, callbacks).map(|fault| within(name, &fault)));
+            }
         });
     }
     faults.extend(callback_faults(program, callbacks));
     faults
 }
 
-fn program_faults(program: &Program) -> Vec<String> {
-    let tree = lower_all(program, Library::kit());
-    let unresolved = tree.unresolved.iter().take(100).map(|(name, statement)| {
+fn tree_faults(tree: &Tree, program: &Program) -> Vec<String> {
+    let unresolved = tree.unresolved.iter().take(MAX_FAULTS).map(|(name, statement)| {
         let fault = if program.get(name).is_some() {
             format!("`{name}` ends up containing itself.")
         } else if built_in(name).is_some() {
@@ -36,7 +43,7 @@ fn program_faults(program: &Program) -> Vec<String> {
         };
         within(statement.as_deref(), &fault)
     });
-    let errors = tree.errors.iter().filter(|error| !error.is_warning).take(100);
+    let errors = tree.errors.iter().filter(|error| !error.is_warning).take(MAX_FAULTS);
     unresolved.chain(errors.map(|error| within(error.statement.as_deref(), &error.text()))).collect()
 }
 

@@ -74,13 +74,13 @@ impl Expansion {
     /// `None` once the program is too large or too deep, as it also is if it has a cycle.
     fn define(&mut self, statement: &Statement) -> Option<()> {
         let place = self.place(&statement.name);
-        let (mut weight, mut reads, mut variables) = (0, Vec::new(), Vec::new());
+        let (mut weight, mut reads, mut is_shadowed) = (0, Vec::new(), false);
         statement.value.walk(&mut |node| {
             weight += node.weight();
-            variables.extend(node.as_call().and_then(|call| call.variable()));
+            is_shadowed |= node.as_call().and_then(|call| call.variable()) == Some(&statement.name);
             match node {
                 // A template's variable may have the name of its own statement.
-                Expr::Name(name) if *name == statement.name && variables.contains(&name) => {}
+                Expr::Name(name) if is_shadowed && *name == statement.name => {}
                 Expr::Name(name) => reads.push(self.place(name)),
                 _ => {}
             }

@@ -3,7 +3,7 @@
 mod coerce;
 mod functions;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::expr::{Call, Expr, Fields, Operator, Text};
@@ -27,16 +27,15 @@ pub fn evaluate(mut states: Fields) -> Option<Fields> {
 
 /// Adds the states that are read but never declared, as null.
 pub fn with_undeclared(mut states: Fields, program: &Program) -> Fields {
-    let mut is_declared: HashMap<&str, bool> = HashMap::new();
-    is_declared.extend(program.growing_state.as_deref().map(|name| (name, false)));
-    let declared = |name: &str| program.get(name).is_some_and(|it| it.role() == crate::syntax::Role::State);
+    let mut known: HashSet<Text> = states.iter().map(|(name, _)| name.clone()).collect();
+    let mut growing = program.growing_state.as_ref();
     program.walk(&mut |node| {
-        let Expr::State(name) = node else { return };
-        // A name that may still grow counts from its second use.
-        match is_declared.insert(name, true) {
-            Some(false) => _ = is_declared.remove(&**name),
-            None if !declared(name) => states.push((name.clone(), Expr::Null)),
-            _ => {}
+        // A name that may still grow counts only if it is used a second time.
+        if let Expr::State(name) = node
+            && growing.take_if(|growing| *growing == name).is_none()
+            && known.insert(name.clone())
+        {
+            states.push((name.clone(), Expr::Null));
         }
     });
     states

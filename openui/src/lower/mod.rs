@@ -113,6 +113,12 @@ fn root_error(program: &Program, library: &Library, entry: Option<usize>, is_dra
     Some(Error { is_warning: is_drawn, ..error })
 }
 
+impl Tree {
+    pub(crate) fn is_too_large(&self) -> bool {
+        self.errors.first().is_some_and(|error| error.code == "too-large")
+    }
+}
+
 impl Error {
     fn new(code: &'static str, component: &str, message: String, statement: Option<Text>) -> Self {
         Self { code, component: component.into(), path: String::new(), message, statement, is_warning: false }
