@@ -3,27 +3,34 @@
 use serde_json::json;
 
 use super::research::MAX_ROUNDS;
-use super::{Base, Context, Draft};
+use super::{Base, Context, Draft, Situation};
 use crate::design::Brief;
 use crate::document::shelf;
 use crate::llm::{Message, Part, Request, ToolSpec};
 use crate::session::{App, AskKind, Attachment, Research};
 use crate::settings::Role;
 use crate::text::sample;
+use crate::tools::catalog;
 
 /// How many of the latest tool results a request describes, and in how many bytes each.
 const STEPS_SHOWN: usize = 12;
 const STEP_SAMPLE: usize = 2000;
+const REFERENCE_SAMPLE: usize = 24_000;
 
 pub fn director(context: &Context) -> Request {
     let fonts: Vec<_> = shelf::fonts().map(|font| format!("- {}: {}", font.family, font.character)).collect();
-    let system = include_str!("../../prompts/director.md").replace("{{fonts}}", &fonts.join("\n"));
+    let mut system = include_str!("../../prompts/director.md").replace("{{fonts}}", &fonts.join("\n"));
+    if context.model.concurrency() > 1 {
+        system += &include_str!("../../prompts/director-parts.md")
+            .replace("{{parts}}", &context.model.concurrency().to_string());
+    }
     let images = context
+        .situation
         .contents
         .iter()
         .filter(|part| matches!(part, Part::Media { mime, .. } if mime.starts_with("image/")));
     let text = sections(&[
-        ("Recent looks", context.recent_looks.join("\n")),
+        ("Recent looks", context.situation.recent_looks.join("\n")),
         ("Files", files(context)),
         ("Task", context.ask.text.clone()),
     ]);
@@ -32,25 +39,36 @@ pub fn director(context: &Context) -> Request {
 
 pub fn researcher(context: &Context) -> Request {
     let system = include_str!("../../prompts/researcher.md").replace("{{rounds}}", &MAX_ROUNDS.to_string());
+    let (tools, connected) = tools(context);
     let text = sections(&[
-        ("Today", context.today.clone()),
+        ("Connected", connected),
+        ("Today", context.situation.today.clone()),
         ("Files", files(context)),
         ("Task", context.ask.text.clone()),
     ]);
-    let parts = [context.contents.clone(), vec![text]].concat();
-    Request { tools: tools(context), ..request(context, Role::Researcher, system, parts) }
+    let parts = [context.situation.contents.clone(), vec![text]].concat();
+    Request { tools, ..request(context, Role::Researcher, system, parts) }
 }
 
 /// `base` is the version that is being drawn afresh.
-pub fn generator(context: &Context, draft: &Draft, base: Option<&Base>) -> Request {
-    let system = with_stage(include_str!("../../prompts/generator.md"), &draft.app);
-    let signatures: Vec<_> = context.broker.specs().iter().map(signature).collect();
+pub fn generator(context: &Context, draft: &Draft, base: Option<&Base>, part: Option<&str>) -> Request {
+    let reply = if part.is_some() {
+        include_str!("../../prompts/generator-part.md")
+    } else {
+        include_str!("../../prompts/generator-whole.md")
+    };
+    let system = with_stage(
+        context,
+        &include_str!("../../prompts/generator.md").replace("{{reply}}", reply),
+        &draft.app,
+    );
     let text = sections(&[
-        ("Tools for callTool", signatures.join("\n")),
-        ("Today", context.today.clone()),
+        ("Tools for callTool", app_tools(context)),
+        ("Today", context.situation.today.clone()),
         ("Files", files(context)),
         ("Research", research(&draft.research)),
         ("Brief", brief(&draft.app.brief)),
+        ("Parts", if draft.app.brief.parts.is_empty() { String::new() } else { parts(&draft.app.brief) }),
         ("Task", draft.app.goal.clone()),
         (
             "Changes asked for since, all to be kept",
@@ -61,22 +79,28 @@ pub fn generator(context: &Context, draft: &Draft, base: Option<&Base>) -> Reque
             base.map(|base| base.data_shape.clone()).unwrap_or_default(),
         ),
     ]);
-    request(context, Role::Generator, system, [context.contents.clone(), vec![text]].concat())
+    let own =
+        part.map(|id| vec![Part::CachePoint, Part::Text(format!("\n\nPart: {id}"))]).unwrap_or_default();
+    request(context, Role::Generator, system, [context.situation.contents.clone(), vec![text], own].concat())
 }
 
 /// It carries the current document and no history, so the tenth change costs what the first did.
 pub fn editor(context: &Context, draft: &Draft, instruction: String) -> Request {
-    let system = with_stage(include_str!("../../prompts/editor.md"), &draft.app);
+    let system = with_stage(context, include_str!("../../prompts/editor.md"), &draft.app);
+    let (tools, connected) = tools(context);
+    let names: Vec<_> = context.situation.app_tools.iter().map(catalog::signature).collect();
     let stable = sections(&[
-        ("Today", context.today.clone()),
+        ("Connected", connected),
+        ("Tools for callTool, besides the connected ones", names.join(", ")),
+        ("Today", context.situation.today.clone()),
         ("The app's task", draft.app.goal.clone()),
         ("Brief", brief(&draft.app.brief)),
         ("Files", files(context)),
         ("Research", research(&draft.research)),
     ]);
     let changing = sections(&[("Document", draft.html.clone()), ("Request", instruction)]);
-    let parts = [context.contents.clone(), vec![stable, Part::CachePoint, changing]].concat();
-    Request { tools: tools(context), ..request(context, Role::Editor, system, parts) }
+    let parts = [context.situation.contents.clone(), vec![stable, Part::CachePoint, changing]].concat();
+    Request { tools, ..request(context, Role::Editor, system, parts) }
 }
 
 /// The Editor's instruction for what was asked.
@@ -94,10 +118,15 @@ fn request(context: &Context, role: Role, system: String, parts: Vec<Part>) -> R
     context.model.request(role, system, vec![Message::User(parts)])
 }
 
-fn with_stage(prompt: &str, app: &App) -> String {
+fn with_stage(context: &Context, prompt: &str, app: &App) -> String {
     let base = if app.base_css.is_empty() { "" } else { include_str!("../../prompts/base.md") };
     let stage = include_str!("../../prompts/stage.md").replace("{{base}}", base);
-    prompt.replace("{{stage}}", stage.replace("{{libraries}}", &shelf::prompt_lines()).trim_end())
+    prompt.replace(
+        "{{stage}}",
+        stage
+            .replace("{{libraries}}", &catalog::briefing(&context.situation.libraries, false).text)
+            .trim_end(),
+    )
 }
 
 /// Those that are not empty, each under its heading.
@@ -106,40 +135,58 @@ fn sections(sections: &[(&str, String)]) -> Part {
     Part::Text(filled.map(|(heading, text)| format!("## {heading}\n{text}")).collect::<Vec<_>>().join("\n\n"))
 }
 
-/// File tools are of use to a model only where it may read a file.
-fn tools(context: &Context) -> Vec<ToolSpec> {
-    let may_read = context.files.iter().any(|file| file.shown);
-    let mut specs = context.broker.specs();
-    specs.retain(|spec| may_read || spec.parameters["properties"]["file_id"].is_null());
-    specs
+/// The tools for a model to call, and what it is told of their sources.
+fn tools(context: &Context) -> (Vec<ToolSpec>, String) {
+    let Situation { model_tools, sources, files, .. } = &context.situation;
+    let briefing = catalog::briefing(sources, true);
+    let is_of_use = |spec: &&ToolSpec| match spec.name.as_str() {
+        catalog::SEARCH | catalog::CALL => briefing.needs_search,
+        name if name.starts_with("data.") || name.starts_with("files.") => {
+            files.iter().any(|file| file.shown)
+        }
+        _ => true,
+    };
+    let built_in = model_tools.iter().filter(is_of_use).cloned();
+    (built_in.chain(briefing.specs.iter().cloned()).collect(), briefing.text)
 }
 
-fn signature(spec: &ToolSpec) -> String {
-    let required =
-        |name: &str| spec.parameters["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
-    let names = spec.parameters["properties"].as_object().into_iter().flatten().map(|(name, _)| name);
-    let names: Vec<_> =
-        names.map(|name| format!("{name}{}", if required(name) { "" } else { "?" })).collect();
-    format!("- {}({{{}}}): {}", spec.name, names.join(", "), spec.description)
+/// The tools for an app to call.
+fn app_tools(context: &Context) -> String {
+    let line = |spec: &ToolSpec| format!("- {} {}", catalog::signature(spec), spec.description);
+    let lines: Vec<_> = context.situation.app_tools.iter().map(line).collect();
+    format!("{}\n{}", lines.join("\n"), catalog::briefing(&context.situation.sources, false).text)
+        .trim()
+        .to_owned()
 }
 
 fn files(context: &Context) -> String {
-    context.files.iter().map(Attachment::description).collect::<Vec<_>>().join("\n\n")
+    context.situation.files.iter().map(Attachment::description).collect::<Vec<_>>().join("\n\n")
 }
 
 fn brief(brief: &Brief) -> String {
     let Brief { title, metaphor, palette, typography, layout, motion, banned, steps, .. } = brief;
-    if metaphor.is_empty() && layout.is_empty() {
-        return format!("Title: {title}");
-    }
+    let fields = [
+        ("Title", title.clone()),
+        ("Metaphor", metaphor.clone()),
+        ("Colours", if metaphor.is_empty() { String::new() } else { json!(palette).to_string() }),
+        ("Heading font", typography.display.clone()),
+        ("Text font", typography.body.clone()),
+        ("Layout", layout.clone()),
+        ("Motion", motion.clone()),
+        ("The person can", steps.join("; ")),
+        ("Avoid", banned.join("; ")),
+    ];
+    let filled = fields.iter().filter(|(_, text)| !text.is_empty());
+    filled.map(|(name, text)| format!("{name}: {text}")).collect::<Vec<_>>().join("\n")
+}
+
+fn parts(brief: &Brief) -> String {
+    let parts: Vec<_> = brief.parts.iter().map(|part| format!("- {}: {}", part.id, part.purpose)).collect();
     format!(
-        "Title: {title}\nMetaphor: {metaphor}\nColours: {}\nType: {} and {}\nLayout: {layout}\nMotion: {motion}\n\
-         The person can: {}\nAvoid: {}",
-        json!(palette),
-        typography.display,
-        typography.body,
-        steps.join("; "),
-        banned.join("; "),
+        "{}\nShared state at first: {}\nShared CSS, on a body that is a grid 1200px wide: {}",
+        parts.join("\n"),
+        brief.state,
+        brief.shared_css
     )
 }
 
@@ -161,7 +208,7 @@ fn research(research: &Research) -> String {
             format!(
                 "agui.research.steps[{at}].result, from {} = {}",
                 step.tool,
-                sample(&step.result, STEP_SAMPLE)
+                sample(&step.result, if step.is_reference() { REFERENCE_SAMPLE } else { STEP_SAMPLE })
             )
         })
         .collect();

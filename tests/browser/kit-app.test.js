@@ -10,17 +10,36 @@ const stage = kitStage();
 
 /** One column of numbers, as the shell packs it. */
 function packed(name, numbers) {
-  const trailer = Buffer.from(JSON.stringify({ rowCount: numbers.length, columns: [{ name, type: "number", at: 0 }] }));
-  return Buffer.concat([Buffer.from(new Float64Array(numbers).buffer), trailer, Buffer.from(new Uint32Array([trailer.length]).buffer)]);
+  const trailer = Buffer.from(
+    JSON.stringify({ rowCount: numbers.length, columns: [{ name, type: "number", at: 0 }] }),
+  );
+  return Buffer.concat([
+    Buffer.from(new Float64Array(numbers).buffer),
+    trailer,
+    Buffer.from(new Uint32Array([trailer.length]).buffer),
+  ]);
 }
 
 test("a handler reads an attached table and an input, and a fault in one leaves the rest working", async () => {
   await stage.start({
-    agui: { files: [{ id: "a", name: "sales.csv" }, { id: "b", name: "logo.png" }] },
+    agui: {
+      files: [
+        { id: "a", name: "sales.csv" },
+        { id: "b", name: "logo.png" },
+      ],
+    },
     define: (ui, { element, Callback }) => {
       const button = (label, action) => element("Button", { label, action });
-      ui.value("root", () => element("Stack", { children: ["least", "go", "bad", "result"].map((name) => ui.get(name)) }));
-      ui.value("least", () => element("Select", { name: "least", items: [1, 5].map((value) => element("SelectItem", { value, label: `From ${value}` })), onChange: Callback("onTotal") }));
+      ui.value("root", () =>
+        element("Stack", { children: ["least", "go", "bad", "result"].map((name) => ui.get(name)) }),
+      );
+      ui.value("least", () =>
+        element("Select", {
+          name: "least",
+          items: [1, 5].map((value) => element("SelectItem", { value, label: `From ${value}` })),
+          onChange: Callback("onTotal"),
+        }),
+      );
       ui.value("go", () => button("Total", Callback("onTotal", "pressed")));
       ui.value("bad", () => button("Break", Callback("onBreak")));
       ui.value("result", () => element("TextContent", { text: "" }));
@@ -52,10 +71,21 @@ test("a handler reads an attached table and an input, and a fault in one leaves 
 });
 
 const signUp = (ui, { element, Callback }) => {
-  const choices = (type) => ["a", "b"].map((value) => element(type, { value, name: value, label: `${type} ${value}`, title: `${type} ${value}` }));
+  const choices = (type) =>
+    ["a", "b"].map((value) =>
+      element(type, { value, name: value, label: `${type} ${value}`, title: `${type} ${value}` }),
+    );
   const fields = () =>
     Object.entries({
-      email: ["Input", { type: "email", rules: { required: true }, value: ui.bind("$email"), onChange: Callback("onChange") }],
+      email: [
+        "Input",
+        {
+          type: "email",
+          rules: { required: true },
+          value: ui.bind("$email"),
+          onChange: Callback("onChange"),
+        },
+      ],
       secret: ["Input", { type: "password" }],
       count: ["Input", { type: "number" }],
       notes: ["TextArea"],
@@ -66,11 +96,26 @@ const signUp = (ui, { element, Callback }) => {
       radio: ["RadioGroup", { items: choices("RadioItem"), defaultValue: "a" }],
       chips: ["Chips", { type: "multiple", items: choices("ChipItem") }],
       card: ["OptionCards", { type: "single", items: choices("OptionCard") }],
-      grid: ["EditableTable", { columns: [{ type: "number", header: "N" }], data: [{ id: "r", values: [1] }] }],
-    }).map(([name, [type, props]]) => element("FormControl", { label: name, input: element(type, { name, ...props }) }));
+      grid: [
+        "EditableTable",
+        { columns: [{ type: "number", header: "N" }], data: [{ id: "r", values: [1] }] },
+      ],
+    }).map(([name, [type, props]]) =>
+      element("FormControl", { label: name, input: element(type, { name, ...props }) }),
+    );
   ui.state("$email", "");
-  ui.value("root", () => element("Stack", { children: [ui.get("$email") ? element("Tag", { text: "Typing" }) : null, ui.get("form")] }));
-  ui.value("form", () => element("Form", { name: "signUp", fields: fields(), buttons: element("Buttons", { buttons: [element("Button", { label: "Send" })] }) }));
+  ui.value("root", () =>
+    element("Stack", {
+      children: [ui.get("$email") ? element("Tag", { text: "Typing" }) : null, ui.get("form")],
+    }),
+  );
+  ui.value("form", () =>
+    element("Form", {
+      name: "signUp",
+      fields: fields(),
+      buttons: element("Buttons", { buttons: [element("Button", { label: "Send" })] }),
+    }),
+  );
 };
 const countChanges = (App) =>
   class extends App {
@@ -92,15 +137,33 @@ test("a form checks its rules and sends its values once, and a reload restores t
   await stage.text("Enter both dates.").waitFor();
   await stage.frame.getByLabel("dates, to").fill("2031-06-09");
   await stage.role("slider", "budget, from").press("End");
-  for (const [role, type] of [["checkbox", "CheckBoxItem"], ["switch", "SwitchItem"], ["radio", "RadioItem"], ["checkbox", "ChipItem"], ["radio", "OptionCard"]]) {
+  for (const [role, type] of [
+    ["checkbox", "CheckBoxItem"],
+    ["switch", "SwitchItem"],
+    ["radio", "RadioItem"],
+    ["checkbox", "ChipItem"],
+    ["radio", "OptionCard"],
+  ]) {
     await stage.role(role, `${type} b`).check();
   }
   await stage.role("spinbutton", "N, row 1").fill("4");
   assert.deepEqual(await stage.all("call"), []);
 
   const values = {
-    ...{ email: "ann@example.com", count: 1.05, notes: "<b>hi</b>", dates: { from: "2031-06-02", to: "2031-06-09" } },
-    ...{ budget: [3, 3], ticks: { a: false, b: true }, switches: { a: false, b: true }, radio: "b", chips: ["b"], card: "b" },
+    ...{
+      email: "ann@example.com",
+      count: 1.05,
+      notes: "<b>hi</b>",
+      dates: { from: "2031-06-02", to: "2031-06-09" },
+    },
+    ...{
+      budget: [3, 3],
+      ticks: { a: false, b: true },
+      switches: { a: false, b: true },
+      radio: "b",
+      chips: ["b"],
+      card: "b",
+    },
     grid: [{ id: "r", values: [4] }],
   };
   await stage.role("button", "Send").dblclick();
@@ -114,7 +177,10 @@ test("a form checks its rules and sends its values once, and a reload restores t
   const state = await stage.saved();
   assert.doesNotMatch(JSON.stringify(state), /hunter2/);
   await stage.start({ define: signUp, app: countChanges, data: { state } });
-  assert.deepEqual([await stage.all("call"), await stage.saved(), await stage.evaluate(() => window.app.changes)], [[], {}, 0]);
+  assert.deepEqual(
+    [await stage.all("call"), await stage.saved(), await stage.evaluate(() => window.app.changes)],
+    [[], {}, 0],
+  );
   await stage.role("spinbutton", "count").press("Enter");
   assert.deepEqual((await stage.call()).asked, sent.asked);
 });
@@ -141,9 +207,15 @@ test("tabs and dialogs work by keyboard, and a dialog makes room for itself", as
   await stage.start({
     define: (ui, { element, Set }) => {
       const open = element("Button", { label: "Open", action: Set("$open", () => true) });
-      const items = [["One", "First"], ["Two", open]].map(([value, content]) => element("TabItem", { value, trigger: value, content: [content] }));
+      const items = [
+        ["One", "First"],
+        ["Two", open],
+      ].map(([value, content]) => element("TabItem", { value, trigger: value, content: [content] }));
       ui.value("tabs", () => element("Tabs", { items }));
-      ui.value("root", () => [ui.get("tabs"), element("Modal", { title: "Hello", open: ui.bind("$open"), children: Array(12).fill("Line") })]);
+      ui.value("root", () => [
+        ui.get("tabs"),
+        element("Modal", { title: "Hello", open: ui.bind("$open"), children: Array(12).fill("Line") }),
+      ]);
     },
   });
   const height = () => stage.evaluate(() => document.body.offsetHeight);
@@ -165,15 +237,27 @@ test("the preview draws statements as they come and calls nothing, and start() t
     <script>{ const { element } = Kit; ui.value("root", () => element("Stack", { children: [ui.get("a"), ui.get("b"), element("Widget", { name: "w" })] })); }</script>
     <script>ui.query("b", () => ({ tool: "t", defaults: "Second" }));</script>`);
   await stage.text("Second").waitFor();
-  await stage.stream(`<script>ui.value("a", () => "Fir");</script><script>ui.value("a", () => "First");</script>`);
+  await stage.stream(
+    `<script>ui.value("a", () => "Fir");</script><script>ui.value("a", () => "First");</script>`,
+  );
   await stage.text("First").waitFor();
-  await stage.stream(`<script>Kit.start({ UI: class extends Kit.UI { define(ui) { ui.value("root", () => "Done"); } } });</script>`);
+  await stage.stream(
+    `<script>Kit.start({ UI: class extends Kit.UI { define(ui) { ui.value("root", () => "Done"); } } });</script>`,
+  );
   await stage.text("Done").waitFor();
-  assert.deepEqual([await stage.frame.locator(".kit:not([inert])").innerText(), await stage.all("call")], ["Done", []]);
+  assert.deepEqual(
+    [await stage.frame.locator(".kit:not([inert])").innerText(), await stage.all("call")],
+    ["Done", []],
+  );
 });
 
 test("a Widget mounts an app in a frame of its own, or a custom element", async () => {
-  await stage.start({ define: (ui, { element }) => ui.value("root", () => ["Counter", "clock", "clock", "gone"].map((name) => element("Widget", { name }))) });
+  await stage.start({
+    define: (ui, { element }) =>
+      ui.value("root", () =>
+        ["Counter", "clock", "clock", "gone"].map((name) => element("Widget", { name })),
+      ),
+  });
   const counter = await stage.call();
   assert.deepEqual(counter.asked, ["callTool", { name: "widget.load", params: { name: "Counter" } }]);
   await counter.answer({
@@ -189,7 +273,10 @@ test("a Widget mounts an app in a frame of its own, or a custom element", async 
   await button.click();
   assert.equal(await button.innerText(), "Count 2");
   await stage.text("“gone” could not be loaded. No app has that name.").waitFor();
-  assert.deepEqual([await stage.text("Noon").count(), await stage.errors(), await stage.saved()], [2, [], {}]);
+  assert.deepEqual(
+    [await stage.text("Noon").count(), await stage.errors(), await stage.saved()],
+    [2, [], {}],
+  );
 });
 
 test("another page imports the module and passes its own tables, tools and assistant", async (t) => {
@@ -212,6 +299,10 @@ test("another page imports the module and passes its own tables, tools and assis
   stage.page = await stage.browser.newPage();
   await stage.page.goto(site.origin);
   await stage.page.locator("#place button").click();
-  const seen = await stage.page.evaluate(() => [window.alone, window.sent, getComputedStyle(document.body).margin]);
+  const seen = await stage.page.evaluate(() => [
+    window.alone,
+    window.sent,
+    getComputedStyle(document.body).margin,
+  ]);
   assert.deepEqual(seen, [5, [{ context: 5 }, "Why?"], "8px"]);
 });

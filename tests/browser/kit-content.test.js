@@ -11,19 +11,33 @@ const visibleRows = () =>
   stage.frame.locator(".k-table-frame").evaluate((frame) => {
     const { top, bottom } = frame.getBoundingClientRect();
     return [...frame.querySelectorAll("tbody tr:not(.k-spacer)")]
-      .filter((row) => row.getBoundingClientRect().top > top + 20 && row.getBoundingClientRect().bottom < bottom + 2)
+      .filter(
+        (row) =>
+          row.getBoundingClientRect().top > top + 20 && row.getBoundingClientRect().bottom < bottom + 2,
+      )
       .map((row) => [...row.cells].map((cell) => cell.textContent).join(" | "));
   });
-const scrollTo = (top) => stage.frame.locator(".k-table-frame").evaluate((frame, top) => (frame.scrollTop = top), top);
+const scrollTo = (top) =>
+  stage.frame.locator(".k-table-frame").evaluate((frame, top) => (frame.scrollTop = top), top);
 const showsAt = (place, row) => until(async () => (await visibleRows()).at(place) === row, row);
 
 test("a table of 100,000 rows scrolls, sorts and filters, and keeps its place while the rest changes", async () => {
   await stage.start({
     define: (ui, { element, member }) => {
       ui.state("$count", 100_000);
-      ui.value("rows", () => Array.from({ length: ui.get("$count") }, (_, at) => ({ name: `Item ${at}`, n: (at * 7919) % 100_000 })));
-      const columns = () => ["name", "n"].map((label) => element("Col", { label, data: member(ui.get("rows"), label) }));
-      ui.value("root", () => [element("Input", { name: "note", value: ui.bind("$note") }), ui.get("$note"), element("Table", { columns: columns() })]);
+      ui.value("rows", () =>
+        Array.from({ length: ui.get("$count") }, (_, at) => ({
+          name: `Item ${at}`,
+          n: (at * 7919) % 100_000,
+        })),
+      );
+      const columns = () =>
+        ["name", "n"].map((label) => element("Col", { label, data: member(ui.get("rows"), label) }));
+      ui.value("root", () => [
+        element("Input", { name: "note", value: ui.bind("$note") }),
+        ui.get("$note"),
+        element("Table", { columns: columns() }),
+      ]);
     },
   });
   await scrollTo(40 * 50_000);
@@ -63,15 +77,26 @@ test("a table sorts amounts as numbers with blanks last, and tells which row was
     },
   });
   await stage.role("button", "Price").click();
-  assert.deepEqual(await visibleRows(), ["-$5 | 2033 | 1.0000", "$30.50 | 2034 | ", "$1,200 | 2031 | 0.3000", " | 2032 | 0.00002"]);
+  assert.deepEqual(await visibleRows(), [
+    "-$5 | 2033 | 1.0000",
+    "$30.50 | 2034 | ",
+    "$1,200 | 2031 | 0.3000",
+    " | 2032 | 0.00002",
+  ]);
   await stage.frame.locator("tbody tr").first().press("Enter");
-  assert.deepEqual((await stage.call()).asked, ["submit", { values: { selected: { Price: "-$5", Year: 2033, Rate: 1 } }, message: "Explain" }]);
+  assert.deepEqual((await stage.call()).asked, [
+    "submit",
+    { values: { selected: { Price: "-$5", Year: 2033, Rate: 1 } }, message: "Explain" },
+  ]);
 });
 
 test("bars are in proportion, and the pointer and the arrow keys read a chart's values", async () => {
   await stage.start({
     define: (ui, { element }) => {
-      const series = [["Up", 30, 10], ["Down", -10, null]].map(([category, ...values]) => element("Series", { category, values }));
+      const series = [
+        ["Up", 30, 10],
+        ["Down", -10, null],
+      ].map(([category, ...values]) => element("Series", { category, values }));
       ui.value("root", () => [
         element("BarChart", { labels: ["May", "June"], series, variant: "stacked" }, { prefix: "$" }),
         element("PieChart", { labels: ["Tea", "Milk"], values: [3, 1] }),
@@ -79,7 +104,9 @@ test("bars are in proportion, and the pointer and the arrow keys read a chart's 
     },
   });
   const [bars, pie] = await stage.frame.getByRole("img").all();
-  const [up, down] = await bars.locator("path[style]").evaluateAll((paths) => paths.map((path) => path.getBBox().height));
+  const [up, down] = await bars
+    .locator("path[style]")
+    .evaluateAll((paths) => paths.map((path) => path.getBBox().height));
   assert.equal((up / down).toFixed(1), "3.0");
   const tooltip = async () => (await stage.frame.locator(".k-tooltip").innerText()).replaceAll("\n", " ");
   await bars.press("ArrowRight");
@@ -91,7 +118,10 @@ test("bars are in proportion, and the pointer and the arrow keys read a chart's 
 });
 
 test("a Plot draws what a handler sets, also after a change in place, and follows the theme", async () => {
-  await stage.start({ libraries: ["kit", "plotly"], define: (ui, { element }) => ui.value("root", () => element("Plot", {})) });
+  await stage.start({
+    libraries: ["kit", "plotly"],
+    define: (ui, { element }) => ui.value("root", () => element("Plot", {})),
+  });
   await stage.text("No figure yet.").waitFor();
   await stage.evaluate(() => void (window.app.ui.root.figure = { data: [{ type: "bar", y: [1] }] }));
   await stage.frame.locator(".point path").waitFor();
@@ -100,7 +130,11 @@ test("a Plot draws what a handler sets, also after a change in place, and follow
     figure.data[0].y.push(2);
     window.app.ui.root.figure = figure;
   });
-  const fill = () => stage.frame.locator(".point path").nth(1).evaluate((bar) => bar.style.fill);
+  const fill = () =>
+    stage.frame
+      .locator(".point path")
+      .nth(1)
+      .evaluate((bar) => bar.style.fill);
   assert.equal(await fill(), "rgb(61, 86, 214)");
   await stage.evaluate(() => document.documentElement.style.setProperty("--accent", "#c00"));
   await until(async () => (await fill()) === "rgb(204, 0, 0)");
@@ -109,7 +143,8 @@ test("a Plot draws what a handler sets, also after a change in place, and follow
 test("Markdown keeps HTML as text, loads nothing, and links only to the web", async () => {
   await stage.start({
     define: (ui, { element }) => {
-      const text = "**a** &amp; <img src=x onerror=alert(1)> [b](javascript:alert(1)) ![c](https://example.com/c.png) `&lt;`";
+      const text =
+        "**a** &amp; <img src=x onerror=alert(1)> [b](javascript:alert(1)) ![c](https://example.com/c.png) `&lt;`";
       ui.value("root", () => [text, ">".repeat(5000)].map((text) => element("TextContent", { text })));
     },
   });

@@ -25,7 +25,12 @@ test("the class in the docs evaluates", () => {
   const docs = readFileSync(new URL("../../docs/components.md", import.meta.url), "utf8");
   const UI = new Function("Kit", `${docs.match(/```js\n(class UI.*?)```/s)[1]}; return UI;`)(Kit);
   const [title, , , note, buttons] = new UI().tree().props.children;
-  assert.deepEqual(title, { type: "element", typeName: "CardHeader", props: { title: "Last 7 days", subtitle: "Short" }, statementId: "title" });
+  assert.deepEqual(title, {
+    type: "element",
+    typeName: "CardHeader",
+    props: { title: "Last 7 days", subtitle: "Short" },
+    statementId: "title",
+  });
   assert.deepEqual(note.props.value, { __reactive: "assign", target: "$note" });
   assert.deepEqual(buttons.props.buttons[0].props.action.steps, [
     { type: "run", statementId: "save", refType: "mutation" },
@@ -80,7 +85,8 @@ test("queries share a request, wait for each other, and drop a superseded answer
   const { ui, calls } = await run((ui) => {
     ui.state("$id", 1);
     ui.query("orders", () => ({ tool: "t", args: { of: member(ui.get("user"), "name") }, defaults: [] }));
-    for (const name of ["user", "same"]) ui.query(name, () => ({ tool: "t", args: { id: ui.get("$id") }, defaults: {} }));
+    for (const name of ["user", "same"])
+      ui.query(name, () => ({ tool: "t", args: { id: ui.get("$id") }, defaults: {} }));
   });
   ui.store.set("$id", 2);
   await until(() => calls.length === 2);
@@ -89,7 +95,10 @@ test("queries share a request, wait for each other, and drop a superseded answer
   calls[0].answer({ name: "Ann" });
   calls[2].answer([7]);
   await until(() => ui.get("orders").length);
-  assert.deepEqual(calls.map(({ args }) => args), [{ id: 1 }, { id: 2 }, { of: "Bo" }]);
+  assert.deepEqual(
+    calls.map(({ args }) => args),
+    [{ id: 1 }, { id: 2 }, { of: "Bo" }],
+  );
   assert.deepEqual([ui.get("user"), ui.get("same"), ui.get("orders")], [{ name: "Bo" }, { name: "Bo" }, [7]]);
 });
 
@@ -141,7 +150,10 @@ test("handles read and write props, stay live in a container, and name a wrong p
   app.ui.root.children = [app.ui.note];
   app.ui.root.children = [...app.ui.root.children, Tag("a", Options({ hidden: true }))];
   app.ui.alias.text = "new";
-  assert.deepEqual(ui.tree().props.children.map(({ props }) => props), [{ text: "new" }, { text: "a", hidden: true }]);
+  assert.deepEqual(
+    ui.tree().props.children.map(({ props }) => props),
+    [{ text: "new" }, { text: "a", hidden: true }],
+  );
   app.ui.note.text = undefined;
   app.ui.rows.value = [...app.ui.rows.value, 2];
   assert.deepEqual([app.ui.note.text, ui.get("rows")], ["old", [1, 2]]);
@@ -165,9 +177,16 @@ test("what setup() writes is a default: it is not saved, and a saved value wins"
 
 test("a table's name never hides a member of the App", async () => {
   const files = ["2031 Q1-sales.v2.csv", "ui.csv", "setup.csv"].map((name) => ({ id: name, name }));
-  const { app } = await run(() => {}, undefined, { getState: () => ({}), files, readTable: async (id) => id });
+  const { app } = await run(() => {}, undefined, {
+    getState: () => ({}),
+    files,
+    readTable: async (id) => id,
+  });
   assert.deepEqual(Object.keys(app.tables), ["_2031_Q1_sales_v2", "ui", "setup"]);
-  assert.deepEqual([app._2031_Q1_sales_v2, typeof app.ui, typeof app.setup], [files[0].id, "object", "function"]);
+  assert.deepEqual(
+    [app._2031_Q1_sales_v2, typeof app.ui, typeof app.setup],
+    [files[0].id, "object", "function"],
+  );
 });
 
 test("rules give the first problem, and only `required` minds an empty value", () => {

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::super::parts::{Check, Field};
+use super::super::parts::{Check, Field, select};
 use crate::browser::local::Lifetime;
 use crate::browser::{self, Task, net, secrets};
 use crate::llm::{self, Effort, Endpoint, PRESETS, Preset, Protocol, openrouter};
@@ -23,6 +23,7 @@ struct Form {
     key_from: RwSignal<Option<String>>,
     remember: RwSignal<bool>,
     model: RwSignal<String>,
+    concurrency: RwSignal<Option<usize>>,
     roles: [(Role, RwSignal<String>, RwSignal<Effort>); Role::ALL.len()],
 }
 
@@ -35,6 +36,7 @@ impl Form {
             key_from: RwSignal::default(),
             remember: RwSignal::default(),
             model: RwSignal::default(),
+            concurrency: RwSignal::default(),
             roles: Role::ALL.map(|role| (role, RwSignal::default(), RwSignal::default())),
         };
         form.fill(provider);
@@ -45,6 +47,7 @@ impl Form {
         self.protocol.set(provider.protocol);
         self.base_url.set(provider.base_url.clone());
         self.model.set(provider.model.clone());
+        self.concurrency.set(provider.concurrency);
         for (role, model, effort) in self.roles {
             model.set(provider.roles.get(&role).map(|choice| choice.model.clone()).unwrap_or_default());
             effort.set(provider.effort_for(role));
@@ -98,6 +101,7 @@ impl Form {
         let base_url = self.address().unwrap_or_else(|_| self.base_url.get());
         Provider {
             roles: self.roles.map(choice).into(),
+            concurrency: self.concurrency.get(),
             ..Provider::new(self.protocol.get(), &base_url, &self.model.get())
         }
     }
@@ -167,6 +171,7 @@ pub fn ModelSettings() -> impl IntoView {
             <Field label="Model" list="models" value=form.model />
             <ModelList form />
             <Roles form />
+            <Parts form />
             <div class="row spread">
                 <span>{shell.open().map(|_| view! { <Check label="Use for this session too" value=for_session /> })}</span>
                 <button class="primary">"Save"</button>
@@ -181,10 +186,7 @@ fn hint(form: Form, preset: Option<&'static Preset>) -> impl IntoView {
             preset.hint
         });
     let key_link = preset.and_then(|preset| preset.key_url);
-    let sign_in = move |_| {
-        let begun = sign_in::begin(form.lifetime());
-        shell().attempt(async move { begun });
-    };
+    let sign_in = move |_| shell().report(sign_in::begin(form.lifetime()));
     view! {
         <p class="dim">{text}" "{key_link.map(|address| view! { <a href=address target="_blank" rel="noopener noreferrer">"Get a key"</a> })}</p>
         {preset.is_some_and(|preset| preset.base_url == openrouter::BASE_URL).then(|| view! {
@@ -252,18 +254,18 @@ fn Roles(form: Form) -> impl IntoView {
     view! { <details><summary>"A model and effort for each role"</summary><div class="roles">{form.roles.map(row)}</div></details> }
 }
 
-fn select<T: Copy + PartialEq + Send + Sync>(
-    label: String,
-    all: &'static [T],
-    value: RwSignal<T>,
-    id: fn(T) -> &'static str,
-    name: fn(T) -> &'static str,
-) -> impl IntoView {
-    let choose = move |event| {
-        value.set(
-            all.iter().copied().find(|&one| id(one) == event_target_value(&event)).unwrap_or(value.get()),
-        )
+#[component]
+fn Parts(form: Form) -> impl IntoView {
+    let id = |choice: Option<usize>| {
+        choice.map_or("auto", |parts| ["1", "2", "3", "4", "5"][parts.clamp(1, 5) - 1])
     };
-    let option = move |&one: &T| view! { <option value=id(one) prop:selected=move || value.get() == one>{name(one)}</option> };
-    view! { <select aria-label=label on:change=choose>{all.iter().map(option).collect_view()}</select> }
+    let name = |choice| match choice {
+        None => "In parts, unless the server is on this machine",
+        Some(1) => "In one part: slower, but cheaper",
+        Some(2) => "In up to 2 parts at once",
+        Some(3) => "In up to 3 parts at once",
+        Some(_) => "In up to 5 parts at once",
+    };
+    let choices = &[None, Some(1), Some(2), Some(3), Some(5)];
+    view! { <label class="field"><span>"Draw"</span>{select("Draw".to_owned(), choices, form.concurrency, id, name)}</label> }
 }
