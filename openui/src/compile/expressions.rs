@@ -60,9 +60,9 @@ impl<'a> Compiler<'a> {
         self.code.write("(").write(&identifier(variable)).write(") => ");
         self.variables.push(variable.into());
         if matches!(body, Expr::Object(_)) {
-            self.operand(body)
+            self.operand(body);
         } else {
-            self.expression(body)
+            self.expression(body);
         }
         self.variables.pop();
     }

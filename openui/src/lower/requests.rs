@@ -43,7 +43,7 @@ fn names(values: &[Expr], name_of: fn(&Expr) -> Option<&Text>) -> Vec<&str> {
     let (mut names, mut seen) = (Vec::new(), HashSet::new());
     for value in values {
         value.walk(&mut |node| {
-            names.extend(name_of(node).map(|name| &**name).filter(|name| seen.insert(*name)))
+            names.extend(name_of(node).map(|name| &**name).filter(|name| seen.insert(*name)));
         });
     }
     names

@@ -13,7 +13,7 @@ impl Recordings {
         let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/openui");
         if !folder.is_dir() {
             // The test harness would swallow `eprintln!`.
-            writeln!(std::io::stderr(), "SKIPPED: no recorded OpenUI cases in {}", folder.display()).unwrap();
+            _ = writeln!(std::io::stderr(), "SKIPPED: no recorded OpenUI cases in {}", folder.display());
             return None;
         }
         Some(Self(folder))
