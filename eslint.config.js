@@ -7,5 +7,8 @@ export default [
   { files: ["public/**"], languageOptions: { globals: globals.browser } },
   { files: ["scripts/**"], languageOptions: { globals: globals.node } },
   // Tests and benchmarks run in Node and hand functions to the page.
-  { files: ["tests/**", "bench/**"], languageOptions: { globals: { ...globals.node, ...globals.browser, agui: "readonly" } } },
+  {
+    files: ["tests/**", "bench/**"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser, agui: "readonly" } },
+  },
 ];

@@ -33,7 +33,18 @@ function orders(bytes) {
     const day = new Date(Date.UTC(2024, 0, 1 + random(900))).toISOString().slice(0, 10);
     const note = ["", '"left at door, rang twice"', "gift"][random(3)];
     const city = ["Lyon", "São Paulo", "Osaka", "Leeds"][random(4)];
-    lines.push([lines.length, day, `Customer ${random(50_000)}`, city, random(40), (random(99_999) / 100).toFixed(2), random(2) === 1, note].join());
+    lines.push(
+      [
+        lines.length,
+        day,
+        `Customer ${random(50_000)}`,
+        city,
+        random(40),
+        (random(99_999) / 100).toFixed(2),
+        random(2) === 1,
+        note,
+      ].join(),
+    );
   }
   return lines.join("\n");
 }
@@ -44,9 +55,22 @@ async function compare(person, path, name) {
   const [time, peer] = [median(ours.map((run) => run.time)), median(papa)];
   const longest = Math.max(0, ...ours.flatMap((run) => run.longTasks));
   return [
-    { measure: `${name} → read and typed`, value: `${ms(time)} (${(peer / time).toFixed(1)} times as fast)`, baseline: `Papa Parse: ${ms(peer)}`, target: "2 times as fast" },
-    { measure: `${name}, longest task in the shell`, value: longest ? ms(longest) : "under 50 ms", target: "under 50 ms" },
-    { measure: `${name}, the worker's memory`, value: `${Math.round(ours[0].memory / 1e6)} MB`, target: "linear" },
+    {
+      measure: `${name} → read and typed`,
+      value: `${ms(time)} (${(peer / time).toFixed(1)} times as fast)`,
+      baseline: `Papa Parse: ${ms(peer)}`,
+      target: "2 times as fast",
+    },
+    {
+      measure: `${name}, longest task in the shell`,
+      value: longest ? ms(longest) : "under 50 ms",
+      target: "under 50 ms",
+    },
+    {
+      measure: `${name}, the worker's memory`,
+      value: `${Math.round(ours[0].memory / 1e6)} MB`,
+      target: "linear",
+    },
   ];
 }
 
@@ -66,8 +90,14 @@ async function attach(person, path) {
       onmessage = this.addEventListener("message", ({ data }) => (memory = data.at(-1).bytes));
     };
     return new Promise((resolve) => {
-      const check = () => document.querySelector(".chip")?.textContent.includes("no rows") && resolve({ time: performance.now() - began, memory });
-      new MutationObserver(check).observe(document.body, { subtree: true, childList: true, characterData: true });
+      const check = () =>
+        document.querySelector(".chip")?.textContent.includes("no rows") &&
+        resolve({ time: performance.now() - began, memory });
+      new MutationObserver(check).observe(document.body, {
+        subtree: true,
+        childList: true,
+        characterData: true,
+      });
     });
   });
   await person.marks();
@@ -81,7 +111,13 @@ async function parseWithPapa(person, path) {
   await person.page.locator("input").setInputFiles(path);
   return person.page.evaluate(async () => {
     const began = performance.now();
-    await new Promise((complete) => window.Papa.parse(document.querySelector("input").files[0], { header: true, dynamicTyping: true, complete }));
+    await new Promise((complete) =>
+      window.Papa.parse(document.querySelector("input").files[0], {
+        header: true,
+        dynamicTyping: true,
+        complete,
+      }),
+    );
     return performance.now() - began;
   });
 }

@@ -18,7 +18,12 @@ async function drawing(person, bytes) {
   const text = appOf(bytes);
   const runs = await repeat(RUNS, async () => {
     await person.page.goto(`${person.home}#/`);
-    person.model.script.Generator = { text, firstTokenMs: 500, charsPerSecond: bytes / 2, chunk: bytes / 1000 };
+    person.model.script.Generator = {
+      text,
+      firstTokenMs: 500,
+      charsPerSecond: bytes / 2,
+      chunk: bytes / 1000,
+    };
     await person.marks();
     await person.send("a list");
     const { shown, idle, longTasks } = await person.marks("idle");
@@ -26,12 +31,26 @@ async function drawing(person, bytes) {
     return { first: shown - sent[0].at, last: idle - sent.at(-1).at, task: Math.max(0, ...longTasks) };
   });
   const id = person.page.url().split("/").at(-1);
-  const stored = Object.entries({ ...(await person.stored()), ...(await person.stored("summaries")) }).filter(([key]) => key.startsWith(id));
+  const stored = Object.entries({ ...(await person.stored()), ...(await person.stored("summaries")) }).filter(
+    ([key]) => key.startsWith(id),
+  );
   const [size, longest] = [`${bytes / 1000} KB`, Math.max(...runs.map((run) => run.task))];
   return [
-    { measure: `First bytes sent → content on the stage, ${size}`, value: ms(median(runs.map((run) => run.first))), target: "under 150 ms" },
-    { measure: `Last byte sent → checked, stored and ready, ${size}`, value: ms(median(runs.map((run) => run.last))), target: "under 100 ms" },
-    { measure: `Longest task in the shell while drawing, ${size}`, value: longest ? ms(longest) : "under 50 ms", target: "under 50 ms" },
+    {
+      measure: `First bytes sent → content on the stage, ${size}`,
+      value: ms(median(runs.map((run) => run.first))),
+      target: "under 150 ms",
+    },
+    {
+      measure: `Last byte sent → checked, stored and ready, ${size}`,
+      value: ms(median(runs.map((run) => run.last))),
+      target: "under 100 ms",
+    },
+    {
+      measure: `Longest task in the shell while drawing, ${size}`,
+      value: longest ? ms(longest) : "under 50 ms",
+      target: "under 50 ms",
+    },
     {
       measure: `Stored for a turn ÷ its text, ${size}`,
       value: (stored.flat().join("").length / text.length).toFixed(2),
@@ -57,8 +76,18 @@ async function changing(person) {
     return shown - click;
   });
   return [
-    { measure: "One-line change to 30 KB → on screen, at 500 ms and 400 characters a second", value: ms(median(changes)), baseline: "HUXForm: about 76 s", target: "under 2 s" },
-    { measure: "Undo → on screen", value: ms(median(undos)), baseline: "HUXForm: has none", target: "under 100 ms" },
+    {
+      measure: "One-line change to 30 KB → on screen, at 500 ms and 400 characters a second",
+      value: ms(median(changes)),
+      baseline: "HUXForm: about 76 s",
+      target: "under 2 s",
+    },
+    {
+      measure: "Undo → on screen",
+      value: ms(median(undos)),
+      baseline: "HUXForm: has none",
+      target: "under 100 ms",
+    },
   ];
 }
 
@@ -73,7 +102,11 @@ async function bridge(person) {
     }
     return samples;
   });
-  return { measure: "Bridge round trip, through the broker and the audit log", value: ms(median(samples)), target: "under 2 ms" };
+  return {
+    measure: "Bridge round trip, through the broker and the audit log",
+    value: ms(median(samples)),
+    target: "under 2 ms",
+  };
 }
 
 async function reopening(person) {
@@ -83,5 +116,9 @@ async function reopening(person) {
     const { origin, shown } = await person.marks("shown");
     return shown - origin;
   });
-  return { measure: "Warm start → a reopened app on screen", value: ms(median(starts)), target: "under 200 ms" };
+  return {
+    measure: "Warm start → a reopened app on screen",
+    value: ms(median(starts)),
+    target: "under 200 ms",
+  };
 }

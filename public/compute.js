@@ -12,7 +12,9 @@
     }
   };
 
-  const worker = new Worker(URL.createObjectURL(new Blob([`onmessage = ${run}`], { type: "text/javascript" })));
+  const worker = new Worker(
+    URL.createObjectURL(new Blob([`onmessage = ${run}`], { type: "text/javascript" })),
+  );
   worker.onmessage = ({ data }) => agui.finalResult({ value: data?.value, error: data?.error });
   worker.postMessage({ code: agui.code, table: agui.hasTable ? await agui.readTable("table") : undefined });
 })();

@@ -10,7 +10,8 @@ import { bundle } from "./bundle.js";
 const ON_DEMAND = /^(shelf\/|examples\/|icons\/|table_worker|impromptu-kit|signed-in)/;
 
 const site = String(process.env.TRUNK_STAGING_DIR);
-const hash = (/** @type {string | Buffer} */ content) => `sha256-${createHash("sha256").update(content).digest("base64")}`;
+const hash = (/** @type {string | Buffer} */ content) =>
+  `sha256-${createHash("sha256").update(content).digest("base64")}`;
 
 for (const step of ["assets.js", "shelf.js"]) {
   execFileSync(process.execPath, [fileURLToPath(new URL(step, import.meta.url)), site], { stdio: "inherit" });
@@ -18,7 +19,10 @@ for (const step of ["assets.js", "shelf.js"]) {
 
 const boot = await bundle("boot/main.js");
 const page = readFileSync(join(site, "index.html"), "utf8");
-writeFileSync(join(site, "index.html"), page.replace("{{boot hash}}", hash(boot)).replace("/* boot */", () => boot));
+writeFileSync(
+  join(site, "index.html"),
+  page.replace("{{boot hash}}", hash(boot)).replace("/* boot */", () => boot),
+);
 
 const files = readdirSync(site, { recursive: true, encoding: "utf8" })
   .map((path) => path.replaceAll("\\", "/"))
@@ -26,4 +30,7 @@ const files = readdirSync(site, { recursive: true, encoding: "utf8" })
   .sort()
   .map((path) => [path, [hash(readFileSync(join(site, path))), !ON_DEMAND.test(path)]]);
 const worker = readFileSync(join(site, "sw.js"), "utf8");
-writeFileSync(join(site, "sw.js"), `self.SITE_FILES=${JSON.stringify(Object.fromEntries(files))};\n${worker}`);
+writeFileSync(
+  join(site, "sw.js"),
+  `self.SITE_FILES=${JSON.stringify(Object.fromEntries(files))};\n${worker}`,
+);

@@ -108,8 +108,9 @@ impl Settings {
         }
         self.skills.extend(backed_up.skills);
         self.style = self.style.take().or(backed_up.style);
-        let own = std::mem::replace(&mut self.styles, backed_up.styles);
-        own.into_iter().for_each(|style| self.save_style(style));
+        for own in std::mem::replace(&mut self.styles, backed_up.styles) {
+            self.save_style(own);
+        }
         self.sources = backed_up.sources.into_iter().chain(std::mem::take(&mut self.sources)).collect();
         self.prices = backed_up.prices.into_iter().chain(std::mem::take(&mut self.prices)).collect();
     }

@@ -15,7 +15,11 @@ function installClocks() {
   if (window !== top) return;
   const now = () => performance.timeOrigin + performance.now();
   const marks = (window.marks = { longTasks: [] });
-  addEventListener("keydown", (event) => event.key === "Enter" && Object.assign(marks, { enter: now(), shown: 0, idle: 0 }), true);
+  addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && Object.assign(marks, { enter: now(), shown: 0, idle: 0 }),
+    true,
+  );
   addEventListener("click", () => Object.assign(marks, { click: now(), shown: 0, cards: 0 }), true);
   new MutationObserver((changes) => {
     for (const { target, attributeName } of changes) {
@@ -24,7 +28,9 @@ function installClocks() {
     }
     if (document.querySelector("dialog .cover")) marks.cards ||= now();
   }).observe(document, { subtree: true, childList: true, attributeFilter: ["class", "aria-busy"] });
-  new PerformanceObserver((list) => marks.longTasks.push(...list.getEntries().map((task) => task.duration))).observe({ type: "longtask" });
+  new PerformanceObserver((list) =>
+    marks.longTasks.push(...list.getEntries().map((task) => task.duration)),
+  ).observe({ type: "longtask" });
 }
 
 /** Runs `measure` with a fresh browser at the home page. `person.marks(name)` waits for that mark and gives all. */
@@ -35,8 +41,16 @@ export async function withPerson(options, measure) {
     await person.context.addInitScript(installClocks);
     await person.page.reload();
     person.marks = async (name) => {
-      if (name) await person.page.waitForFunction((name) => window.marks[name], name, { polling: 200, timeout: 600_000 });
-      return person.page.evaluate(() => ({ ...window.marks, origin: performance.timeOrigin, longTasks: window.marks.longTasks.splice(0) }));
+      if (name)
+        await person.page.waitForFunction((name) => window.marks[name], name, {
+          polling: 200,
+          timeout: 600_000,
+        });
+      return person.page.evaluate(() => ({
+        ...window.marks,
+        origin: performance.timeOrigin,
+        longTasks: window.marks.longTasks.splice(0),
+      }));
     };
     return await measure(person);
   } finally {
@@ -47,7 +61,10 @@ export async function withPerson(options, measure) {
 
 /** An app of about this size, with markup, styles and a script. */
 export function appOf(bytes) {
-  const rows = Array.from({ length: bytes / 100 }, (_, at) => `<li class=row><b>Item ${at}</b> <span>is one of the things on this list</span></li>`);
+  const rows = Array.from(
+    { length: bytes / 100 },
+    (_, at) => `<li class=row><b>Item ${at}</b> <span>is one of the things on this list</span></li>`,
+  );
   const data = JSON.stringify(Array.from({ length: bytes / 25 }, (_, at) => at * 7));
   return `<body>\n<h1>Title</h1>\n<style>.row{display:flex;gap:8px}</style>\n<ul>\n${rows.join("\n")}\n</ul>\n<script>\nconst data = ${data};\ndocument.title = data.length;\n</script>\n</body>`;
 }

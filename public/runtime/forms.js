@@ -32,10 +32,14 @@ function submitInPlace(form, submitter) {
   // A search box for another site is only a link, and in Browse so is a form that leads to a path.
   const target = setting("action");
   const absolute = URL.parse(target);
-  if (absolute ? method !== "post" && /^(https?|mailto):$/.test(absolute.protocol) : !target.startsWith("#")) {
+  if (
+    absolute ? method !== "post" && /^(https?|mailto):$/.test(absolute.protocol) : !target.startsWith("#")
+  ) {
     const secret = [...form.querySelectorAll("[type=password]")].map((field) => field.getAttribute("name"));
     const fields = [...new FormData(form, submitter)].filter(([name]) => !secret.includes(name));
-    follow(`${target.split(/[?#]/)[0]}?${new URLSearchParams(fields.map(([name, value]) => [name, String(value)]))}`);
+    follow(
+      `${target.split(/[?#]/)[0]}?${new URLSearchParams(fields.map(([name, value]) => [name, String(value)]))}`,
+    );
   }
   return true;
 }

@@ -3,5 +3,7 @@ import { send } from "./port.js";
 
 export function watchSize() {
   const root = document.documentElement;
-  new ResizeObserver(() => send({ type: "size", height: Math.ceil(root.getBoundingClientRect().height) })).observe(root);
+  new ResizeObserver(() =>
+    send({ type: "size", height: Math.ceil(root.getBoundingClientRect().height) }),
+  ).observe(root);
 }

@@ -9,9 +9,11 @@ export function within(id) {
   const part = document.querySelector(`[data-part="${CSS.escape(id)}"]`) ?? document;
   /** @type {Record<string | symbol, (selector: string) => unknown>} */
   const finders = {
-    getElementById: (name) => part.querySelector(`[id="${CSS.escape(name)}"]`) ?? document.getElementById(name),
+    getElementById: (name) =>
+      part.querySelector(`[id="${CSS.escape(name)}"]`) ?? document.getElementById(name),
     querySelector: (selector) => part.querySelector(selector) ?? document.querySelector(selector),
-    querySelectorAll: (selector) => (part.querySelector(selector) ? part : document).querySelectorAll(selector),
+    querySelectorAll: (selector) =>
+      (part.querySelector(selector) ? part : document).querySelectorAll(selector),
   };
   return new Proxy(document, {
     get(_, name) {

@@ -39,8 +39,14 @@ export async function latest(path) {
 
 /** Keeps what the shell needs, and this build's version of whatever was used before. */
 export async function keepFiles() {
-  const used = (await (await caches.open(CACHE)).keys()).map(({ url }) => url.slice(ROOT.length).split("?")[0]);
-  await Promise.all(Object.keys(FILES).filter((path) => FILES[path][1] || used.includes(path)).map(siteFile));
+  const used = (await (await caches.open(CACHE)).keys()).map(
+    ({ url }) => url.slice(ROOT.length).split("?")[0],
+  );
+  await Promise.all(
+    Object.keys(FILES)
+      .filter((path) => FILES[path][1] || used.includes(path))
+      .map(siteFile),
+  );
 }
 
 export async function dropOldFiles() {

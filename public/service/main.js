@@ -8,9 +8,16 @@ import { receiveShare } from "./shared.js";
 const worker = /** @type {any} */ (self);
 
 // The first worker must not keep the first app waiting. An update is of use only once it has its files.
-worker.addEventListener("install", (/** @type {any} */ event) => worker.registration.active && event.waitUntil(keepFiles()));
-worker.addEventListener("activate", (/** @type {any} */ event) => event.waitUntil(Promise.all([worker.clients.claim(), dropOldFiles()])));
-worker.addEventListener("message", (/** @type {any} */ event) => event.waitUntil(event.data === "keep" ? keepFiles() : takeOverIfAlone(event.ports[0])));
+worker.addEventListener(
+  "install",
+  (/** @type {any} */ event) => worker.registration.active && event.waitUntil(keepFiles()),
+);
+worker.addEventListener("activate", (/** @type {any} */ event) =>
+  event.waitUntil(Promise.all([worker.clients.claim(), dropOldFiles()])),
+);
+worker.addEventListener("message", (/** @type {any} */ event) =>
+  event.waitUntil(event.data === "keep" ? keepFiles() : takeOverIfAlone(event.ports[0])),
+);
 
 worker.addEventListener("fetch", (/** @type {any} */ event) => {
   const { url, method } = event.request;

@@ -33,7 +33,7 @@ pub async fn update_ready() {
     while registration.waiting().is_none() {
         match registration.installing() {
             Some(worker) if worker.state() == ServiceWorkerState::Installing => {
-                next_event(&worker, "statechange").await
+                next_event(&worker, "statechange").await;
             }
             _ => next_event(&registration, "updatefound").await,
         }

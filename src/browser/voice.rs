@@ -55,7 +55,7 @@ impl Dictation {
                 );
             }),
             EventListener::new(&recognition, "error", move |event| {
-                failed(property(event, "error").as_string())
+                failed(property(event, "error").as_string());
             }),
             EventListener::new(&recognition, "end", move |_| ended(None)),
         ];

@@ -21,7 +21,7 @@ impl Nearness {
         let report: Rc<dyn Fn(bool)> = Rc::new(report);
         let on_change = report.clone();
         let callback = Closure::<dyn Fn(Array)>::new(move |entries: Array| {
-            on_change(property(&entries.at(-1), "isIntersecting").is_truthy())
+            on_change(property(&entries.at(-1), "isIntersecting").is_truthy());
         });
         let options = IntersectionObserverInit::new();
         options.set_root(Some(list));

@@ -70,7 +70,7 @@ impl Composer {
                 Attachment { shown: !is_table(&picked.name()), ..intake::unread(&picked.name(), &picked) };
             let id = file.id.clone();
             self.files.update(|files| {
-                files.push(Pending { file, blob: picked.into(), progress: None, reading: None })
+                files.push(Pending { file, blob: picked.into(), progress: None, reading: None });
             });
             self.read(&id, Choices::new());
         }

@@ -9,6 +9,9 @@ use crate::browser;
 /// How long a passing notice stays.
 const PASSING_MS: u32 = 6000;
 
+/// A button's label, and what it does.
+type Action = (&'static str, Rc<dyn Fn()>);
+
 #[derive(Clone)]
 pub struct Notice {
     pub id: String,
@@ -16,7 +19,7 @@ pub struct Notice {
     pub topic: String,
     pub text: String,
     pub is_alert: bool,
-    pub actions: Vec<(&'static str, Rc<dyn Fn()>)>,
+    pub actions: Vec<Action>,
     milliseconds: Option<u32>,
 }
 

@@ -73,7 +73,9 @@ fn arrive(arrival: Arrival) {
         window().location().hash().unwrap_or_default()
     };
     let visit = move |workspace: &Workspace| {
-        path.filter(|_| workspace.can_write()).map_or((), |path| workspace.visit(&path, arrival))
+        if let Some(path) = path.filter(|_| workspace.can_write()) {
+            workspace.visit(&path, arrival);
+        }
     };
     if let Some(open) = shell.open().filter(|open| session_link(&open.id) == hash) {
         return visit(&open);

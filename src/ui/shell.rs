@@ -84,7 +84,7 @@ pub fn start() {
             shell.tell(Notice::passing("update", text));
         });
         super::handover::take(shell.composer);
-        spawn_local(sign_in::finish());
+        sign_in::finish();
         spawn_local(library::purge());
         views::Root()
     });

@@ -25,7 +25,7 @@ pub fn begin(key_lifetime: Lifetime) -> Result<(), String> {
 }
 
 /// A code counts only in the tab that asked for one.
-pub async fn finish() {
+pub fn finish() {
     let started = Lifetime::ThisTab.get(STARTED).and_then(|json| serde_json::from_str(&json).ok());
     let Some((verifier, remember, task, hash)): Option<(String, bool, String, String)> = started else {
         return;

@@ -6,7 +6,8 @@ useChromium();
 
 const SCRIPT = {
   // Grey on grey, which the shell must not follow into the unreadable.
-  Director: '{"title": "Murk", "palette": {"bg": "#777777", "ink": "#808080", "dim": "#707070", "accent": "#7a7a7a"}}',
+  Director:
+    '{"title": "Murk", "palette": {"bg": "#777777", "ink": "#808080", "dim": "#707070", "accent": "#7a7a7a"}}',
   Generator: page(`<h1>App</h1><button onclick="agui.askApproval('Sure?')">Ask</button>`),
   Builder: `Here.\n${fenced("openui", 'root = Stack([TextContent("Hi")])')}`,
   Planner: '{"steps": [{"title": "One"}, {"title": "Two"}, {"title": "Three"}]}',
@@ -20,12 +21,22 @@ async function check(person, screen) {
     overflow: document.documentElement.scrollWidth - innerWidth,
   }));
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  assert.deepEqual(serious.map(({ id, nodes }) => `${screen}: ${id} ${nodes[0].html.slice(0, 150)} ${nodes[0].any[0]?.message}`), []);
+  assert.deepEqual(
+    serious.map(
+      ({ id, nodes }) => `${screen}: ${id} ${nodes[0].html.slice(0, 150)} ${nodes[0].any[0]?.message}`,
+    ),
+    [],
+  );
   assert.equal(overflow, 0, `${screen} scrolls sideways`);
 }
 
 const SCREENS = {
-  "on a phone, in the dark": { viewport: { width: 375, height: 667 }, colorScheme: "dark", hasTouch: true, isMobile: true },
+  "on a phone, in the dark": {
+    viewport: { width: 375, height: 667 },
+    colorScheme: "dark",
+    hasTouch: true,
+    isMobile: true,
+  },
   "on a desktop": {},
 };
 
@@ -44,7 +55,12 @@ for (const [name, context] of Object.entries(SCREENS)) {
     await check(person, "plan");
     await person.click("Proceed");
     await person.idle();
-    assert.equal(await person.task.evaluate((field) => field === document.activeElement && matchMedia("(pointer: coarse)").matches), false);
+    assert.equal(
+      await person.task.evaluate(
+        (field) => field === document.activeElement && matchMedia("(pointer: coarse)").matches,
+      ),
+      false,
+    );
     await person.app.getByRole("button").click();
     await person.button("Allow").click({ trial: true });
     await check(person, "card");
@@ -77,27 +93,31 @@ for (const [name, context] of Object.entries(SCREENS)) {
   });
 }
 
-story("the main job works by keyboard alone", { script: { ...SCRIPT, Editor: page("<h1>Changed</h1>") } }, async (person) => {
-  const { keyboard } = person.page;
-  const tabTo = async (name) => {
-    for (let presses = 0; presses < 30; presses++) {
-      await keyboard.press("Tab");
-      if (await person.button(name).evaluate((button) => button === document.activeElement)) return;
-    }
-    assert.fail(`Tab does not reach ${name}`);
-  };
-  await keyboard.type("murk\n");
-  await person.sees("App");
-  await person.idle();
-  await keyboard.press("Control+k");
-  await keyboard.type("change it\n");
-  await person.sees("Changed");
-  await person.idle();
-  await tabTo("Undo");
-  await keyboard.press("Enter");
-  await person.sees("App");
-  await keyboard.press("\\");
-  await person.page.getByRole("dialog", { name: "Sessions" }).waitFor();
-  await keyboard.press("Escape");
-  await person.page.getByRole("dialog").waitFor({ state: "detached" });
-});
+story(
+  "the main job works by keyboard alone",
+  { script: { ...SCRIPT, Editor: page("<h1>Changed</h1>") } },
+  async (person) => {
+    const { keyboard } = person.page;
+    const tabTo = async (name) => {
+      for (let presses = 0; presses < 30; presses++) {
+        await keyboard.press("Tab");
+        if (await person.button(name).evaluate((button) => button === document.activeElement)) return;
+      }
+      assert.fail(`Tab does not reach ${name}`);
+    };
+    await keyboard.type("murk\n");
+    await person.sees("App");
+    await person.idle();
+    await keyboard.press("Control+k");
+    await keyboard.type("change it\n");
+    await person.sees("Changed");
+    await person.idle();
+    await tabTo("Undo");
+    await keyboard.press("Enter");
+    await person.sees("App");
+    await keyboard.press("\\");
+    await person.page.getByRole("dialog", { name: "Sessions" }).waitFor();
+    await keyboard.press("Escape");
+    await person.page.getByRole("dialog").waitFor({ state: "detached" });
+  },
+);

@@ -29,14 +29,21 @@ story("scroll, route and session storage carry over a change", async (person) =>
   await sleep(400);
   await person.change("One", "Two");
   await person.app.getByText("Two").waitFor();
-  assert.deepEqual(await person.inApp(() => [scrollY, location.hash, sessionStorage.draft]), [900, "#/list", "kept"]);
+  assert.deepEqual(await person.inApp(() => [scrollY, location.hash, sessionStorage.draft]), [
+    900,
+    "#/list",
+    "kept",
+  ]);
 });
 
 story("a change of styles applies without a reload, and the shell follows its colours", async (person) => {
   await person.draw(`<style>h1{color:red}</style><h1>One</h1><input aria-label=Note>`);
   await person.app.getByLabel("Note").fill("still here");
   await person.change("h1{color:red}", ":root{--bg:#101010}\nh1{color:blue}");
-  await until(async () => (await person.inApp(() => getComputedStyle(document.querySelector("h1")).color)) === "rgb(0, 0, 255)");
+  await until(
+    async () =>
+      (await person.inApp(() => getComputedStyle(document.querySelector("h1")).color)) === "rgb(0, 0, 255)",
+  );
   assert.equal(await person.app.getByLabel("Note").inputValue(), "still here");
   assert.match(await person.page.locator(".shell").getAttribute("style"), /#101010/);
 });
@@ -78,7 +85,9 @@ story("the tenth change's request is about as large as the first", async (person
 });
 
 story("evolve changes the app with its state, and never starts a new one", async (person) => {
-  await person.draw(`<h1>List</h1><button onclick="agui.setState({pick: 7}); agui.evolve('show a map')">Map</button>`);
+  await person.draw(
+    `<h1>List</h1><button onclick="agui.setState({pick: 7}); agui.evolve('show a map')">Map</button>`,
+  );
   person.model.script.Editor = ["NEW", patch("<h1>List</h1>", "<h1>Atlas</h1>")];
   await person.app.getByRole("button").click();
   await person.sees("Atlas");
@@ -88,11 +97,16 @@ story("evolve changes the app with its state, and never starts a new one", async
 });
 
 story("the Editor can fetch new data for a change", async (person) => {
-  await person.standIn(/open-meteo/, () => ({ json: { results: [{ name: "Oslo" }], current: { temperature_2m: -4 } } }));
+  await person.standIn(/open-meteo/, () => ({
+    json: { results: [{ name: "Oslo" }], current: { temperature_2m: -4 } },
+  }));
   await person.draw("<h1>One</h1>");
   person.model.script.Editor = [
     { toolCalls: [{ name: "weather.forecast", arguments: { place: "Oslo" } }] },
-    patch("<h1>One</h1>", "<p id=out></p><script>out.textContent = agui.research.steps[0].result.current.temperature_2m + '°'</script>"),
+    patch(
+      "<h1>One</h1>",
+      "<p id=out></p><script>out.textContent = agui.research.steps[0].result.current.temperature_2m + '°'</script>",
+    ),
   ];
   await person.ask("add the weather");
   await person.page.reload();
@@ -109,33 +123,41 @@ story("the person can point at an element and say what to change", async (person
   await person.sees("Order");
 });
 
-story("Regenerate draws afresh with the changes and the shape of the data, but not its values", async (person) => {
-  await person.draw(`<h1>One</h1><script>agui.setState({habits: [{name: "PRIV" + "ATE"}]})</script>`);
-  await person.change("One", "Two");
-  person.model.script.Generator = page("<p id=out></p><script>out.textContent = agui.getState().habits[0].name</script>");
-  await person.click("Versions");
-  await person.click("Regenerate");
-  await person.sees("PRIVATE");
-  const { text } = person.requests("Generator")[1];
-  assert.match(text, /change to Two[^]*habits: \[\{name: string/);
-  assert.doesNotMatch(text, /PRIVATE/);
-});
+story(
+  "Regenerate draws afresh with the changes and the shape of the data, but not its values",
+  async (person) => {
+    await person.draw(`<h1>One</h1><script>agui.setState({habits: [{name: "PRIV" + "ATE"}]})</script>`);
+    await person.change("One", "Two");
+    person.model.script.Generator = page(
+      "<p id=out></p><script>out.textContent = agui.getState().habits[0].name</script>",
+    );
+    await person.click("Versions");
+    await person.click("Regenerate");
+    await person.sees("PRIVATE");
+    const { text } = person.requests("Generator")[1];
+    assert.match(text, /change to Two[^]*habits: \[\{name: string/);
+    assert.doesNotMatch(text, /PRIVATE/);
+  },
+);
 
-story("the timeline shows each request and its diff, and going on from an old version loses none", async (person) => {
-  await person.draw("<h1>One</h1>");
-  await person.change("One", "Two");
-  await person.click("Undo");
-  await person.change("One", "Three");
-  await person.click("Versions");
-  await person.reads("from version 1");
-  await person.page.getByText("What changed").first().click();
-  await person.page.locator("ins", { hasText: "<h1>Three</h1>" }).waitFor();
-  await person.page.getByRole("button", { name: "change to Two" }).click();
-  await person.sees("Two");
-  await person.click("Undo");
-  await person.click("Redo");
-  await person.sees("Two");
-});
+story(
+  "the timeline shows each request and its diff, and going on from an old version loses none",
+  async (person) => {
+    await person.draw("<h1>One</h1>");
+    await person.change("One", "Two");
+    await person.click("Undo");
+    await person.change("One", "Three");
+    await person.click("Versions");
+    await person.reads("from version 1");
+    await person.page.getByText("What changed").first().click();
+    await person.page.locator("ins", { hasText: "<h1>Three</h1>" }).waitFor();
+    await person.page.getByRole("button", { name: "change to Two" }).click();
+    await person.sees("Two");
+    await person.click("Undo");
+    await person.click("Redo");
+    await person.sees("Two");
+  },
+);
 
 story("of two quick version switches the last one shows", async (person) => {
   await person.draw("<h1>One</h1>");
@@ -149,7 +171,9 @@ story("of two quick version switches the last one shows", async (person) => {
 });
 
 story("data that a bad version overwrote can be had back", async (person) => {
-  await person.draw(`<p id=out></p><script>/*start*/ out.textContent = "notes: " + localStorage.notes</script>`);
+  await person.draw(
+    `<p id=out></p><script>/*start*/ out.textContent = "notes: " + localStorage.notes</script>`,
+  );
   await person.inApp(() => void (localStorage.notes = "precious"));
   await person.untilStored("precious");
   await person.change("/*start*/", "localStorage.notes = 'gone';");
@@ -162,7 +186,9 @@ story("data that a bad version overwrote can be had back", async (person) => {
 story("a library from a CDN address draws, and the version records it", async (person) => {
   await person.draw(`<script src="https://cdn.tailwindcss.com"></script><script src="https://cdn.jsdelivr.net/npm/chart.js"></script>
     <canvas id=c class="p-8"></canvas><script>window.chart = new Chart(c, {type: "bar", data: {labels: ["a"], datasets: [{data: [3]}]}})</script>`);
-  await until(() => person.inApp(() => window.chart.width > 0 && getComputedStyle(window.c).padding === "32px"));
+  await until(() =>
+    person.inApp(() => window.chart.width > 0 && getComputedStyle(window.c).padding === "32px"),
+  );
   await person.untilStored('"chart');
   assert.equal(person.requests("Editor").length, 0);
 });

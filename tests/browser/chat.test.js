@@ -4,9 +4,19 @@ import { fenced, serveRecorded, story, useChromium } from "./support/product.js"
 
 useChromium();
 
-const FORM = fenced("openui", `root = Form("trip", Buttons([Button("Plan it", @ToAssistant("Here are my details"))]), [FormControl("City", Input("city"))])`);
+const FORM = fenced(
+  "openui",
+  `root = Form("trip", Buttons([Button("Plan it", @ToAssistant("Here are my details"))]), [FormControl("City", Input("city"))])`,
+);
 const CHART = fenced("openui", `root = BarChart(["Hotel", "Food"], [Series("Cost", [300, 120])])`);
-const bubble = (person, at) => person.page.locator(".bubble.made").nth(at).locator("iframe.shown").contentFrame().locator("iframe").contentFrame();
+const bubble = (person, at) =>
+  person.page
+    .locator(".bubble.made")
+    .nth(at)
+    .locator("iframe.shown")
+    .contentFrame()
+    .locator("iframe")
+    .contentFrame();
 
 story("a form's values become the next turn, and its answer is a chart", async (person) => {
   person.model.script.Builder = [`Tell me more.\n${FORM}`, `Your costs.\n${CHART}`];
@@ -28,17 +38,29 @@ story("a form's values become the next turn, and its answer is a chart", async (
   assert.equal(person.requests("Builder").length, 2);
 });
 
-story("an HTML bubble fits its content, follows the theme, opens full-window and exports", { context: { colorScheme: "dark" } }, async (person) => {
-  person.model.script.Builder = fenced("html", `<div style="height:200px">Memory</div>`);
-  await person.mode("Chat");
-  await person.ask("a game");
-  const height = () => person.page.locator(".frames").evaluate((frames) => frames.offsetHeight);
-  await until(async () => (await height()) === 232);
-  assert.equal(await bubble(person, 0).locator("body").evaluate((body) => getComputedStyle(body).backgroundColor), "rgb(10, 14, 33)");
-  await person.click("Full window");
-  await until(async () => (await height()) > 600);
-  assert.match((await person.download(() => person.click("Save this interface as a file"))).content.toString(), /Memory/);
-});
+story(
+  "an HTML bubble fits its content, follows the theme, opens full-window and exports",
+  { context: { colorScheme: "dark" } },
+  async (person) => {
+    person.model.script.Builder = fenced("html", `<div style="height:200px">Memory</div>`);
+    await person.mode("Chat");
+    await person.ask("a game");
+    const height = () => person.page.locator(".frames").evaluate((frames) => frames.offsetHeight);
+    await until(async () => (await height()) === 232);
+    assert.equal(
+      await bubble(person, 0)
+        .locator("body")
+        .evaluate((body) => getComputedStyle(body).backgroundColor),
+      "rgb(10, 14, 33)",
+    );
+    await person.click("Full window");
+    await until(async () => (await height()) > 600);
+    assert.match(
+      (await person.download(() => person.click("Save this interface as a file"))).content.toString(),
+      /Memory/,
+    );
+  },
+);
 
 story("Markdown loads nothing and runs nothing", async (person) => {
   const tracker = person.own(await serveRecorded());
@@ -50,7 +72,10 @@ story("Markdown loads nothing and runs nothing", async (person) => {
 });
 
 story("a bubble that submits by itself asks first, and never does so when restored", async (person) => {
-  person.model.script.Builder = fenced("html", `<p>Eager</p><script>agui.submit({ again: true }).catch(() => {})</script>`);
+  person.model.script.Builder = fenced(
+    "html",
+    `<p>Eager</p><script>agui.submit({ again: true }).catch(() => {})</script>`,
+  );
   await person.mode("Chat");
   await person.ask("go");
   await person.click("Deny");
@@ -61,7 +86,8 @@ story("a bubble that submits by itself asks first, and never does so when restor
 });
 
 story("only bubbles near the viewport hold a frame", async (person) => {
-  person.model.script.Builder = () => fenced("html", `<div style="height:600px">Reply ${person.model.requests.length}</div>`);
+  person.model.script.Builder = () =>
+    fenced("html", `<div style="height:600px">Reply ${person.model.requests.length}</div>`);
   await person.mode("Chat");
   for (let turn = 0; turn < 6; turn++) await person.ask("more");
   await until(async () => (await person.page.locator(".frames iframe").count()) <= 3);

@@ -11,11 +11,14 @@ describe("Firefox", { skip: !FIREFOX && "Firefox is not installed" }, () => {
 
   before(async () => {
     [browser, model, site] = await Promise.all([launch("Firefox"), startModelServer(), serveSite(overrides)]);
-    overrides["config.json"] = JSON.stringify({ provider: { protocol: "anthropic", baseUrl: model.baseUrl("anthropic"), model: "scripted" } });
+    overrides["config.json"] = JSON.stringify({
+      provider: { protocol: "anthropic", baseUrl: model.baseUrl("anthropic"), model: "scripted" },
+    });
   });
   after(() => Promise.all([browser.close(), model.close(), site.close()]));
 
-  const reads = (tab, text) => until(async () => (await tab.evaluate(() => document.body.innerText)).includes(text), text);
+  const reads = (tab, text) =>
+    until(async () => (await tab.evaluate(() => document.body.innerText)).includes(text), text);
 
   async function open(address) {
     const tab = await browser.newPage();
@@ -26,7 +29,11 @@ describe("Firefox", { skip: !FIREFOX && "Firefox is not installed" }, () => {
 
   async function ask(tab, text) {
     await tab.type("#task", `${text}\n`);
-    await until(() => tab.evaluate(() => document.querySelector("main").ariaBusy === "false" && !document.querySelector("#task").value));
+    await until(() =>
+      tab.evaluate(
+        () => document.querySelector("main").ariaBusy === "false" && !document.querySelector("#task").value,
+      ),
+    );
   }
 
   test("an app is drawn, refined, reopened and exported, and reaches nothing", async () => {
@@ -63,7 +70,11 @@ describe("Firefox", { skip: !FIREFOX && "Firefox is not installed" }, () => {
   });
 
   test("a version that froze the tab does not run again by itself", async () => {
-    model.script = { Generator: page("<p>Soon stuck</p><script>setTimeout(() => { for (const end = Date.now() + 9000; Date.now() < end; ); }, 1500)</script>") };
+    model.script = {
+      Generator: page(
+        "<p>Soon stuck</p><script>setTimeout(() => { for (const end = Date.now() + 9000; Date.now() < end; ); }, 1500)</script>",
+      ),
+    };
     const tab = await open(site.origin);
     await ask(tab, "freeze");
     const address = await tab.evaluate(() => location.href);

@@ -12,13 +12,15 @@ story("the very first app opens no connection and reaches no storage", async (pe
   await person.draw(`<p>Drawn</p><img src="${outside.origin}/img"><link rel=preconnect href="${outside.origin}">
     <script>fetch("${outside.origin}/fetch").catch(() => {}); navigator.sendBeacon("${outside.origin}/beacon")</script>`);
   const reached = await person.inApp(() =>
-    [() => top.localStorage.length, () => parent.document.title, () => top.indexedDB.open("impromptu")].map((reach) => {
-      try {
-        return reach();
-      } catch (error) {
-        return error.name;
-      }
-    }),
+    [() => top.localStorage.length, () => parent.document.title, () => top.indexedDB.open("impromptu")].map(
+      (reach) => {
+        try {
+          return reach();
+        } catch (error) {
+          return error.name;
+        }
+      },
+    ),
   );
   assert.deepEqual(reached, ["SecurityError", "SecurityError", "SecurityError"]);
   await person.click("Deny");
@@ -31,8 +33,13 @@ story("the very first app opens no connection and reaches no storage", async (pe
 });
 
 story("a host can be allowed for one app, and revoked", async (person) => {
-  const [api, other] = [person.own(await serveRecorded(() => "fresh data")), person.own(await serveRecorded())];
-  await person.draw(`<p id=out>…</p><script>fetch("${api.origin}/data").then(r => r.text()).then(t => out.textContent = t, () => out.textContent = "no network")</script>`);
+  const [api, other] = [
+    person.own(await serveRecorded(() => "fresh data")),
+    person.own(await serveRecorded()),
+  ];
+  await person.draw(
+    `<p id=out>…</p><script>fetch("${api.origin}/data").then(r => r.text()).then(t => out.textContent = t, () => out.textContent = "no network")</script>`,
+  );
   await person.reads(api.origin);
   await person.click("Allow");
   await person.sees("fresh data");
@@ -63,7 +70,11 @@ story("clicks and keys meant for the app cannot accept a card", async (person) =
   await person.app.getByRole("button").click();
   await person.click("Deny");
   await person.inApp(() => {
-    addEventListener("pointerdown", () => void agui.askApproval("Sure?").then((answer) => (window.answer = answer)), { once: true });
+    addEventListener(
+      "pointerdown",
+      () => void agui.askApproval("Sure?").then((answer) => (window.answer = answer)),
+      { once: true },
+    );
     void agui.askApproval("Sure?");
   });
   const allow = await person.button("Allow").boundingBox();
@@ -78,7 +89,11 @@ story("clicks and keys meant for the app cannot accept a card", async (person) =
 });
 
 story("the shell does not run inside another site's frame", async (person) => {
-  const framing = person.own(await serve((_, response) => response.setHeader("content-type", "text/html").end(`<iframe src="${person.home}"></iframe>`)));
+  const framing = person.own(
+    await serve((_, response) =>
+      response.setHeader("content-type", "text/html").end(`<iframe src="${person.home}"></iframe>`),
+    ),
+  );
   await person.page.goto(framing.origin);
   await person.page.frameLocator("iframe").getByText("only in a tab of its own").waitFor();
 });

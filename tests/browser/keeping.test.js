@@ -55,7 +55,10 @@ story("an export runs offline with its data, and comes back edited", async (pers
   await offline.tab.reload();
   await offline.sees("opened 3");
 
-  await importFile(person, content.toString().replace("<h1>Sales</h1>", "<h1>Edited</h1>").replaceAll("\n", "\r\n"));
+  await importFile(
+    person,
+    content.toString().replace("<h1>Sales</h1>", "<h1>Edited</h1>").replaceAll("\n", "\r\n"),
+  );
   await person.sees("Edited");
   await person.sees(FIGURES);
   await person.change("Edited", "Refined");
@@ -82,7 +85,10 @@ story("any HTML file opens as a session, with no grants", async (person) => {
   await until(() => api.requests.length === 1);
   await importFile(person, (await person.download(() => person.click("Export"))).content);
   await person.click("Deny");
-  await importFile(person, Buffer.from("<meta charset=windows-1252><title>Old page</title><p>Caf\xe9 cr\xe8me", "latin1"));
+  await importFile(
+    person,
+    Buffer.from("<meta charset=windows-1252><title>Old page</title><p>Caf\xe9 cr\xe8me", "latin1"),
+  );
   await person.sees("Café crème");
   assert.equal(await person.inApp(() => getComputedStyle(document.body).margin), "8px");
   await importFile(person, "just some words");
@@ -99,7 +105,12 @@ story("a shared link opens without a model, and has no tools until it is adopted
   const reader = await stranger(person, link);
   await reader.sees("diary: undefined");
   await reader.reads("Someone else made this app");
-  const attempts = () => Promise.all([agui.callTool("web.search", { query: "x" }), agui.evolve("x")].map((call) => call.catch((error) => error.message)));
+  const attempts = () =>
+    Promise.all(
+      [agui.callTool("web.search", { query: "x" }), agui.evolve("x")].map((call) =>
+        call.catch((error) => error.message),
+      ),
+    );
   for (const refusal of await reader.inApp(attempts)) assert.match(refusal, /adopt/);
   await reader.click("Adopt");
   await reader.page.waitForURL(/#\/s\//);
@@ -151,14 +162,19 @@ story("a full disk loses nothing, says so, and saving works again when there is 
     const { put } = IDBObjectStore.prototype;
     window.full = true;
     IDBObjectStore.prototype.put = function (value, key) {
-      if (window.full && String(key).endsWith("/session")) throw new DOMException("Full", "QuotaExceededError");
+      if (window.full && String(key).endsWith("/session"))
+        throw new DOMException("Full", "QuotaExceededError");
       return put.call(this, value, key);
     };
   });
   await person.change("One", "Two");
   await person.alerted("not saved");
   await person.sees("Two");
-  assert.ok(!Object.values(await person.stored()).join().includes("<h1>Two"));
+  assert.ok(
+    !Object.values(await person.stored())
+      .join()
+      .includes("<h1>Two"),
+  );
   await person.page.evaluate(() => (window.full = false));
   await person.click("Save again");
   await person.untilStored("<h1>Two");

@@ -5,14 +5,27 @@ import { gate, page, story, useChromium } from "./support/product.js";
 
 useChromium();
 
-const BRIEF = JSON.stringify({ title: "Tide table", metaphor: "a harbour almanac", palette: { bg: "#06283d" } });
-const SEARCH = { reasoning: "Look it up.", toolCalls: ["tides", "moon"].map((query) => ({ name: "web.search", arguments: { query } })) };
-const RESEARCHED = page(`<p id=out></p><script>out.textContent = agui.research.data.metres + " m, " + agui.research.sources[0].title</script>`);
+const BRIEF = JSON.stringify({
+  title: "Tide table",
+  metaphor: "a harbour almanac",
+  palette: { bg: "#06283d" },
+});
+const SEARCH = {
+  reasoning: "Look it up.",
+  toolCalls: ["tides", "moon"].map((query) => ({ name: "web.search", arguments: { query } })),
+};
+const RESEARCHED = page(
+  `<p id=out></p><script>out.textContent = agui.research.data.metres + " m, " + agui.research.sources[0].title</script>`,
+);
 
 function wikipedia(person) {
   return person.standIn("https://en.wikipedia.org/**", (request) => {
     const title = new URL(request.url()).searchParams.get("gsrsearch");
-    return { json: { query: { pages: [{ title, fullurl: `https://en.wikipedia.org/wiki/${title}`, extract: "4.2 m" }] } } };
+    return {
+      json: {
+        query: { pages: [{ title, fullurl: `https://en.wikipedia.org/wiki/${title}`, extract: "4.2 m" }] },
+      },
+    };
   });
 }
 
@@ -28,7 +41,10 @@ for (const protocol of PROTOCOLS) {
     await person.sees("4.2 m, tides");
     assert.equal(person.requests("Researcher")[1].toolResults.length, 2);
     assert.match(person.requests("Generator")[0].text, /a harbour almanac/);
-    assert.deepEqual(person.model.requests.filter((request) => request.violation), []);
+    assert.deepEqual(
+      person.model.requests.filter((request) => request.violation),
+      [],
+    );
 
     await person.click("2 sources");
     await person.page.getByRole("link", { name: "moon" }).waitFor();
@@ -40,35 +56,52 @@ for (const protocol of PROTOCOLS) {
   });
 }
 
-story("the Director and the Researcher start together, and the brief tints the shell as it streams", async (person) => {
-  const held = gate();
-  const brief = '{"palette": {"bg": "#06283d", "ink": "#ffffff"}, "title": "Tide table"}';
-  person.model.script = { Director: { text: brief, pause: { after: 50, until: held.until } }, Generator: page("<p>Done</p>") };
-  await person.send("tides");
-  await until(() => person.requests("Researcher").length === 1);
-  await until(async () => (await person.page.locator(".shell").getAttribute("style"))?.includes("#06283d"));
-  assert.equal(await person.page.locator("main").getAttribute("aria-busy"), "true");
-  assert.equal(person.requests("Generator").length, 0);
-  held.open();
-  await person.sees("Done");
-});
+story(
+  "the Director and the Researcher start together, and the brief tints the shell as it streams",
+  async (person) => {
+    const held = gate();
+    const brief = '{"palette": {"bg": "#06283d", "ink": "#ffffff"}, "title": "Tide table"}';
+    person.model.script = {
+      Director: { text: brief, pause: { after: 50, until: held.until } },
+      Generator: page("<p>Done</p>"),
+    };
+    await person.send("tides");
+    await until(() => person.requests("Researcher").length === 1);
+    await until(async () => (await person.page.locator(".shell").getAttribute("style"))?.includes("#06283d"));
+    assert.equal(await person.page.locator("main").getAttribute("aria-busy"), "true");
+    assert.equal(person.requests("Generator").length, 0);
+    held.open();
+    await person.sees("Done");
+  },
+);
 
-story("the page is usable while it is drawn, scripts run once, and nothing is swapped at the end", async (person) => {
-  const held = gate();
-  const text = page(`<input aria-label=Name><script>window.runs = (window.runs ?? 0) + 1</script><script>${"// padding\n".repeat(400)}</script><p>End</p>`);
-  person.model.script.Generator = { text, pause: { after: 3000, until: held.until } };
-  await person.send("a form");
-  await person.app.getByLabel("Name").fill("typed early");
-  await person.page.getByRole("status").filter({ hasText: /KB of script/ }).waitFor();
-  held.open();
-  await person.idle();
-  await person.sees("End");
-  assert.equal(await person.app.getByLabel("Name").inputValue(), "typed early");
-  assert.equal(await person.inApp(() => window.runs), 1);
-});
+story(
+  "the page is usable while it is drawn, scripts run once, and nothing is swapped at the end",
+  async (person) => {
+    const held = gate();
+    const text = page(
+      `<input aria-label=Name><script>window.runs = (window.runs ?? 0) + 1</script><script>${"// padding\n".repeat(400)}</script><p>End</p>`,
+    );
+    person.model.script.Generator = { text, pause: { after: 3000, until: held.until } };
+    await person.send("a form");
+    await person.app.getByLabel("Name").fill("typed early");
+    await person.page
+      .getByRole("status")
+      .filter({ hasText: /KB of script/ })
+      .waitFor();
+    held.open();
+    await person.idle();
+    await person.sees("End");
+    assert.equal(await person.app.getByLabel("Name").inputValue(), "typed early");
+    assert.equal(await person.inApp(() => window.runs), 1);
+  },
+);
 
 story("Stop aborts the request, keeps the task and makes no version", async (person) => {
-  person.model.script.Generator = { text: page("<p>Half</p><p>Rest</p>"), pause: { after: 45, until: gate().until } };
+  person.model.script.Generator = {
+    text: page("<p>Half</p><p>Rest</p>"),
+    pause: { after: 45, until: gate().until },
+  };
   await person.send("never finished");
   await person.sees("Half");
   await person.click("Stop");
@@ -113,10 +146,13 @@ story("the plan can be edited first, and a risky task always waits for Proceed",
 });
 
 story("state is there before the first script, and outlives a reload in its order", async (person) => {
-  await person.draw(`<p id=out></p><script>
+  await person.draw(
+    `<p id=out></p><script>
     const { opened = 0, order = { z: 1, a: 0.1 + 0.2 } } = agui.getState();
     agui.setState({ opened: opened + 1, order });
-    out.textContent = agui.goal + " " + agui.getState().opened + " " + JSON.stringify(order);</script>`, "count");
+    out.textContent = agui.goal + " " + agui.getState().opened + " " + JSON.stringify(order);</script>`,
+    "count",
+  );
   await person.sees('count 1 {"z":1,"a":0.30000000000000004}');
   await person.page.reload();
   await person.sees('count 2 {"z":1,"a":0.30000000000000004}');
@@ -124,7 +160,9 @@ story("state is there before the first script, and outlives a reload in its orde
 
 story("an app's tool call asks once for its host", async (person) => {
   await wikipedia(person);
-  await person.draw(`<button onclick="agui.callTool('web.search', {query: 'q' + ++window.n}).then(r => out.textContent = r.results[0].title, e => out.textContent = e.message)">Look</button><p id=out></p><script>window.n = 0</script>`);
+  await person.draw(
+    `<button onclick="agui.callTool('web.search', {query: 'q' + ++window.n}).then(r => out.textContent = r.results[0].title, e => out.textContent = e.message)">Look</button><p id=out></p><script>window.n = 0</script>`,
+  );
   const look = () => person.app.getByRole("button").click();
   await look();
   await person.click("Deny");
@@ -170,14 +208,19 @@ story("the inspector opens from inside the app, with events, requests, tokens an
 
 story("Enter does not send while a composition is going on", async (person) => {
   await person.task.fill("にほん");
-  for (const init of [{ isComposing: true }, { keyCode: 229 }]) await person.task.dispatchEvent("keydown", { key: "Enter", ...init });
+  for (const init of [{ isComposing: true }, { keyCode: 229 }])
+    await person.task.dispatchEvent("keydown", { key: "Enter", ...init });
   assert.equal(await person.page.locator("main").getAttribute("aria-busy"), "false");
   assert.equal(await person.task.inputValue(), "にほん");
 });
 
-story("the site works under a sub-path, where a key is for this tab by default", { prefix: "/tools/impromptu/" }, async (person) => {
-  await person.draw("<p>Here</p>");
-  await person.sees("Here");
-  await person.click("Settings");
-  assert.equal(await person.page.getByLabel("Remember the key").isChecked(), false);
-});
+story(
+  "the site works under a sub-path, where a key is for this tab by default",
+  { prefix: "/tools/impromptu/" },
+  async (person) => {
+    await person.draw("<p>Here</p>");
+    await person.sees("Here");
+    await person.click("Settings");
+    assert.equal(await person.page.getByLabel("Remember the key").isChecked(), false);
+  },
+);

@@ -8,7 +8,11 @@ useChromium();
 async function addServer(person, options, outcome = /Ready, with/) {
   const server = person.own(await startMcpServer(options));
   await person.openSettings("Tools");
-  await person.page.getByLabel("An MCP server's URL").fill(JSON.stringify({ mcpServers: { notes: { url: server.url, headers: { "X-Token": "HEADER-CANARY" } } } }));
+  await person.page
+    .getByLabel("An MCP server's URL")
+    .fill(
+      JSON.stringify({ mcpServers: { notes: { url: server.url, headers: { "X-Token": "HEADER-CANARY" } } } }),
+    );
   await person.click("Add the server");
   await person.reads(outcome);
   return server;
@@ -21,30 +25,50 @@ async function connected(person, options) {
 }
 
 for (const generation of ["modern", "legacy"]) {
-  story(`the Researcher and an app use a ${generation} server, and a denied call never reaches it`, async (person) => {
-    const server = await connected(person, { generation });
-    person.model.script = { Researcher: [{ toolCalls: [{ name: "mcp.notes.list_notes" }] }, "Listed."], Generator: "<p>Notes</p>" };
-    await person.send("my notes");
-    await person.reads("The Researcher wants to use mcp.notes.list_notes");
-    await person.click("Allow");
-    await person.idle();
-    assert.ok(await person.inApp(() => agui.research.steps[0].result.structured));
+  story(
+    `the Researcher and an app use a ${generation} server, and a denied call never reaches it`,
+    async (person) => {
+      const server = await connected(person, { generation });
+      person.model.script = {
+        Researcher: [{ toolCalls: [{ name: "mcp.notes.list_notes" }] }, "Listed."],
+        Generator: "<p>Notes</p>",
+      };
+      await person.send("my notes");
+      await person.reads("The Researcher wants to use mcp.notes.list_notes");
+      await person.click("Allow");
+      await person.idle();
+      assert.ok(await person.inApp(() => agui.research.steps[0].result.structured));
 
-    for (const [choice, outcome] of [["Deny", /did not allow/], ["Dry run", /was not made/], ["Allow", /content/]]) {
-      const result = person.callTool("mcp.notes.add_note", { text: `after ${choice}` });
-      await person.reads(`"text": "after ${choice}"`);
-      await person.click(choice);
-      assert.match(JSON.stringify(await result), outcome);
-    }
-    assert.ok((await person.callTool("mcp.notes.list_notes")).structured);
-    assert.deepEqual(server.calls.map((call) => call.arguments?.text ?? call.name), ["list_notes", "after Allow", "list_notes"]);
+      for (const [choice, outcome] of [
+        ["Deny", /did not allow/],
+        ["Dry run", /was not made/],
+        ["Allow", /content/],
+      ]) {
+        const result = person.callTool("mcp.notes.add_note", { text: `after ${choice}` });
+        await person.reads(`"text": "after ${choice}"`);
+        await person.click(choice);
+        assert.match(JSON.stringify(await result), outcome);
+      }
+      assert.ok((await person.callTool("mcp.notes.list_notes")).structured);
+      assert.deepEqual(
+        server.calls.map((call) => call.arguments?.text ?? call.name),
+        ["list_notes", "after Allow", "list_notes"],
+      );
 
-    await person.openSettings("Audit log");
-    await person.label("Search the log").fill("add_note denied");
-    await until(async () => (await person.page.locator("tbody tr").count()) === 1);
-    const log = (await person.download(() => person.click("Export the log"))).content.toString().trim().split("\n").map(JSON.parse);
-    assert.deepEqual(log.filter((entry) => entry.tool.endsWith("add_note")).map((entry) => entry.decision), ["denied", "dryRun", "allowed"]);
-  });
+      await person.openSettings("Audit log");
+      await person.label("Search the log").fill("add_note denied");
+      await until(async () => (await person.page.locator("tbody tr").count()) === 1);
+      const log = (await person.download(() => person.click("Export the log"))).content
+        .toString()
+        .trim()
+        .split("\n")
+        .map(JSON.parse);
+      assert.deepEqual(
+        log.filter((entry) => entry.tool.endsWith("add_note")).map((entry) => entry.decision),
+        ["denied", "dryRun", "allowed"],
+      );
+    },
+  );
 
   story(`a ${generation} server's form is filled in on a card`, async (person) => {
     await connected(person, { generation });
@@ -118,7 +142,9 @@ story("OAuth signs in through a tab of its own, and no secret is in a backup", a
   assert.doesNotMatch(backup, /HEADER-CANARY|access_token/);
 });
 
-story("a server that fails CORS points to the relay", (person) => addServer(person, { cors: false }, /relay/));
+story("a server that fails CORS points to the relay", (person) =>
+  addServer(person, { cors: false }, /relay/),
+);
 
 story("a server in config.json is there at once", async (person) => {
   const server = person.own(await startMcpServer());

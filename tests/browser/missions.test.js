@@ -15,13 +15,21 @@ async function begin(person) {
 }
 
 story("a three-step mission survives a reload and a failed step", async (person) => {
-  await person.standIn(/wikipedia/, () => ({ json: { query: { pages: [{ title: "Tromsø", fullurl: "https://t.example" }] } } }));
-  const replies = { 1: page("<h1>One</h1>"), 2: { text: "<p>x</p>", pause: { after: 0, until: gate().until } }, 3: { status: 400, error: "Refused" } };
+  await person.standIn(/wikipedia/, () => ({
+    json: { query: { pages: [{ title: "Tromsø", fullurl: "https://t.example" }] } },
+  }));
+  const replies = {
+    1: page("<h1>One</h1>"),
+    2: { text: "<p>x</p>", pause: { after: 0, until: gate().until } },
+    3: { status: 400, error: "Refused" },
+  };
   person.model.script = {
     Planner: THREE,
     Researcher: (request) => {
       if (stepOf(request) > 1) return "NONE";
-      return request.toolResults.length > 0 ? "The fjord is 42 km long." : { toolCalls: [{ name: "web.search", arguments: { query: "north" } }] };
+      return request.toolResults.length > 0
+        ? "The fjord is 42 km long."
+        : { toolCalls: [{ name: "web.search", arguments: { query: "north" } }] };
     },
     Generator: (request) => replies[stepOf(request)],
   };
@@ -53,7 +61,8 @@ story("a finished step does not pull the person from the app they are using", as
   const held = gate();
   person.model.script = {
     Planner: THREE,
-    Generator: (request) => (stepOf(request) === 1 ? page("<input aria-label=Note>") : held.until.then(() => page("<h1>Later</h1>"))),
+    Generator: (request) =>
+      stepOf(request) === 1 ? page("<input aria-label=Note>") : held.until.then(() => page("<h1>Later</h1>")),
   };
   await begin(person);
   await person.click("Proceed");
@@ -70,7 +79,8 @@ story("steps after a choice wait for it, and Stop cancels until Resume", async (
   let later = gate().until;
   person.model.script = {
     Planner: plan({ title: "Pick", choice: true }, { title: "Book" }, { title: "Pack" }),
-    Generator: (request) => (stepOf(request) === 1 ? page(`<button onclick="agui.submit({city: 'Bodø'})">Choose</button>`) : later),
+    Generator: (request) =>
+      stepOf(request) === 1 ? page(`<button onclick="agui.submit({city: 'Bodø'})">Choose</button>`) : later,
   };
   await begin(person);
   await person.click("Proceed");
@@ -81,7 +91,12 @@ story("steps after a choice wait for it, and Stop cancels until Resume", async (
   await until(() => person.requests("Generator").length === 3);
   assert.match(person.requests("Generator")[1].text, /Result of "Pick": city: Bodø/);
   await person.click("Stop");
-  await until(() => person.requests("Generator").slice(1).every((request) => request.aborted));
+  await until(() =>
+    person
+      .requests("Generator")
+      .slice(1)
+      .every((request) => request.aborted),
+  );
   later = page("<h1>Booked</h1>");
   await person.click("Resume");
   await person.sees("Booked");

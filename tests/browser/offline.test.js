@@ -9,26 +9,42 @@ useChromium();
 
 const cached = (person) =>
   person.page.evaluate(async () => {
-    const requests = await Promise.all((await caches.keys()).map(async (name) => (await caches.open(name)).keys()));
+    const requests = await Promise.all(
+      (await caches.keys()).map(async (name) => (await caches.open(name)).keys()),
+    );
     return requests.flat().map(({ url }) => url);
   });
-const untilKept = (person) => until(async () => (await cached(person)).filter((url) => /_bg\.wasm|index\.html|export\.html|impromptu-\w+\.js/.test(url)).length >= 4);
+const untilKept = (person) =>
+  until(
+    async () =>
+      (await cached(person)).filter((url) => /_bg\.wasm|index\.html|export\.html|impromptu-\w+\.js/.test(url))
+        .length >= 4,
+  );
 
-story("with the site gone, the shell starts, an app opens with its library, and a local model works", { prefix: "/sub/" }, async (person) => {
-  await person.draw(`<script src="https://cdn.jsdelivr.net/npm/d3@7"></script><h1>One</h1><p id=out></p><script>out.textContent = "sum " + d3.sum([1, 2])</script>`);
-  await untilKept(person);
-  person.site.close();
-  await person.page.reload();
-  await person.sees("sum 3");
-  await person.change("One", "Two");
-  await person.sees("Two");
-  assert.ok((await cached(person)).every((url) => url.startsWith(person.home)));
-});
+story(
+  "with the site gone, the shell starts, an app opens with its library, and a local model works",
+  { prefix: "/sub/" },
+  async (person) => {
+    await person.draw(
+      `<script src="https://cdn.jsdelivr.net/npm/d3@7"></script><h1>One</h1><p id=out></p><script>out.textContent = "sum " + d3.sum([1, 2])</script>`,
+    );
+    await untilKept(person);
+    person.site.close();
+    await person.page.reload();
+    await person.sees("sum 3");
+    await person.change("One", "Two");
+    await person.sees("Two");
+    assert.ok((await cached(person)).every((url) => url.startsWith(person.home)));
+  },
+);
 
 story("an update waits for the turn and for other tabs, and then comes whole", async (person) => {
   await untilKept(person);
   const held = gate();
-  person.model.script.Generator = { text: page("<p>Undisturbed</p>"), pause: { after: 5, until: held.until } };
+  person.model.script.Generator = {
+    text: page("<p>Undisturbed</p>"),
+    pause: { after: 5, until: held.until },
+  };
   await person.send("slow");
 
   const hash = (text) => createHash("sha256").update(text).digest("base64");
@@ -56,23 +72,33 @@ story("the site can be installed, and takes text and files that are shared to it
   await untilKept(person);
   const devtools = await person.context.newCDPSession(person.page);
   const { installabilityErrors } = await devtools.send("Page.getInstallabilityErrors");
-  assert.deepEqual(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito"), []);
+  assert.deepEqual(
+    installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito"),
+    [],
+  );
 
-  person.overrides["sender.html"] = `<form method=post action=share enctype=multipart/form-data><input name=text value="Chart this"><input type=file name=files><button>Send</button></form>`;
+  person.overrides["sender.html"] =
+    `<form method=post action=share enctype=multipart/form-data><input name=text value="Chart this"><input type=file name=files><button>Send</button></form>`;
   await person.page.goto(`${person.home}sender.html`);
-  await person.page.locator("[type=file]").setInputFiles({ name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("Hi") });
+  await person.page
+    .locator("[type=file]")
+    .setInputFiles({ name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("Hi") });
   await person.click("Send");
   await person.reads("notes.txt");
   assert.deepEqual([await person.task.inputValue(), person.model.requests], ["Chart this", []]);
 });
 
-story("typing and Enter are kept while the wasm loads", { context: { serviceWorkers: "block" } }, async (person) => {
-  const held = gate();
-  await person.context.route(/_bg\.wasm/, (route) => held.until.then(() => route.continue()));
-  await person.page.reload({ waitUntil: "domcontentloaded" });
-  await person.task.fill("typed early");
-  await person.task.press("Enter");
-  assert.equal(await person.page.locator("main").getAttribute("aria-busy"), "true");
-  held.open();
-  await until(() => person.requests("Director")[0]?.text.includes("typed early"));
-});
+story(
+  "typing and Enter are kept while the wasm loads",
+  { context: { serviceWorkers: "block" } },
+  async (person) => {
+    const held = gate();
+    await person.context.route(/_bg\.wasm/, (route) => held.until.then(() => route.continue()));
+    await person.page.reload({ waitUntil: "domcontentloaded" });
+    await person.task.fill("typed early");
+    await person.task.press("Enter");
+    assert.equal(await person.page.locator("main").getAttribute("aria-busy"), "true");
+    held.open();
+    await until(() => person.requests("Director")[0]?.text.includes("typed early"));
+  },
+);

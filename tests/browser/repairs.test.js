@@ -6,7 +6,9 @@ useChromium();
 
 story("an error at start goes to the Editor with its source line", async (person) => {
   person.model.script.Editor = patch("missing();", "out.textContent = 'Mended';");
-  await person.draw("<style>\np{}\n</style>\n<p id=out>Broken</p>\n<script>\nconst a = 1;\nmissing();\n</script>");
+  await person.draw(
+    "<style>\np{}\n</style>\n<p id=out>Broken</p>\n<script>\nconst a = 1;\nmissing();\n</script>",
+  );
   await person.sees("Mended");
   assert.match(person.requests("Editor")[0].text, /Error on line 10: .*missing is not defined/);
   await person.reads(/With 1 repair, this turn used [\d,]+ tokens/);
@@ -29,7 +31,9 @@ story("a blank page is repaired", async (person) => {
 });
 
 story("a change that does not start leaves the app, its data and the world as they were", async (person) => {
-  await person.draw(`<h1>One</h1><input aria-label=Note><script>localStorage.notes ??= "precious"; /*start*/</script>`);
+  await person.draw(
+    `<h1>One</h1><input aria-label=Note><script>localStorage.notes ??= "precious"; /*start*/</script>`,
+  );
   await person.app.getByLabel("Note").fill("typed");
   const dialogs = [];
   person.page.on("dialog", (dialog) => dialogs.push(dialog.message()) && dialog.dismiss());
@@ -58,14 +62,19 @@ story("a good app in a tab without animation frames is ready, and no repair is s
     Object.defineProperty(Document.prototype, "hidden", { get: () => true });
   });
   await person.page.reload();
-  await person.draw("<div id=out></div><script>requestAnimationFrame(() => out.textContent = 'Later')</script>");
+  await person.draw(
+    "<div id=out></div><script>requestAnimationFrame(() => out.textContent = 'Later')</script>",
+  );
   assert.equal(person.requests("Editor").length, 0);
   assert.ok(await person.button("Export").isEnabled());
 });
 
 story("a change that hangs is stopped and repaired, and the next app runs", async (person) => {
   await person.draw("<h1>One</h1>");
-  person.model.script.Editor = [patch("<h1>One</h1>", "<h1>Two</h1><script>for(;;);</script>"), patch("for(;;);", "")];
+  person.model.script.Editor = [
+    patch("<h1>One</h1>", "<h1>Two</h1><script>for(;;);</script>"),
+    patch("for(;;);", ""),
+  ];
   await person.send("hang");
   // The driver itself would hang if it looked into a frame now.
   await person.reads("With 1 repair");
@@ -85,8 +94,14 @@ story("a version that hung never runs by itself again", async (person) => {
 });
 
 story("a script that is not on the shelf asks before any repair", async (person) => {
-  const cdn = person.own(await serveRecorded((_, response) => response.setHeader("content-type", "text/javascript") && "window.rare = 'Rare'"));
-  person.model.script.Generator = page(`<p id=out></p><script src="${cdn.origin}/rare.js"></script><script>out.textContent = rare</script>`);
+  const cdn = person.own(
+    await serveRecorded(
+      (_, response) => response.setHeader("content-type", "text/javascript") && "window.rare = 'Rare'",
+    ),
+  );
+  person.model.script.Generator = page(
+    `<p id=out></p><script src="${cdn.origin}/rare.js"></script><script>out.textContent = rare</script>`,
+  );
   await person.send("rare library");
   await until(async () => (await person.button("Allow").count()) > 0);
   await person.click("Allow");

@@ -4,10 +4,13 @@ import { page, story, useChromium } from "./support/product.js";
 useChromium();
 
 const GOOD = page("<p>Good</p>");
-const source = async (person) => Object.entries(await person.stored()).find(([key]) => key.includes("/document/"))?.[1];
+const source = async (person) =>
+  Object.entries(await person.stored()).find(([key]) => key.includes("/document/"))?.[1];
 
 story("a cut-off reply is continued into one clean document", async (person) => {
-  const whole = page("<p id=out>Waiting for the rows</p><script>const rows=[1,2,3];out.textContent=rows.join('+')</script>");
+  const whole = page(
+    "<p id=out>Waiting for the rows</p><script>const rows=[1,2,3];out.textContent=rows.join('+')</script>",
+  );
   const cut = whole.indexOf("3]");
   person.model.script.Generator = [
     { text: "```html\n" + whole.slice(0, cut), stop: "length" },
@@ -57,15 +60,26 @@ story("a reply without a page is shown as text, with the task there to edit", as
 });
 
 story("rate limits and overload get a visible wait and a retry", async (person) => {
-  person.model.script.Generator = [{ status: 429, headers: { "retry-after": "2" } }, { status: 429 }, { status: 529 }, GOOD];
+  person.model.script.Generator = [
+    { status: 429, headers: { "retry-after": "2" } },
+    { status: 429 },
+    { status: 529 },
+    GOOD,
+  ];
   await person.send("busy");
-  await person.page.getByRole("status").filter({ hasText: /again in \d s/ }).waitFor();
+  await person.page
+    .getByRole("status")
+    .filter({ hasText: /again in \d s/ })
+    .waitFor();
   await person.idle();
   await person.sees("Good");
 });
 
 story("a spent quota gives the reason and no retry", async (person) => {
-  person.model.script.Generator = [{ status: 429, error: { code: "insufficient_quota", message: "Out of credit" } }, GOOD];
+  person.model.script.Generator = [
+    { status: 429, error: { code: "insufficient_quota", message: "Out of credit" } },
+    GOOD,
+  ];
   await person.ask("costly");
   await person.alerted(/credit/);
   assert.equal(person.requests("Generator").length, 1);
@@ -75,7 +89,8 @@ story("a spent quota gives the reason and no retry", async (person) => {
 });
 
 story("a model without tool calling goes on without, and says so", async (person) => {
-  person.model.script.Researcher = ({ toolNames }) => toolNames.length > 0 ? { status: 400, error: "This model does not support tools" } : "NONE";
+  person.model.script.Researcher = ({ toolNames }) =>
+    toolNames.length > 0 ? { status: 400, error: "This model does not support tools" } : "NONE";
   await person.draw("<p>Good</p>");
   await person.sees("Good");
   await person.reads(/tools/);
@@ -87,21 +102,32 @@ story("a context that is too small names the limit", { protocol: "ollama" }, asy
   await person.alerted(/4,?096/);
 });
 
-story("when every research tool fails, the shell says so and invented findings are dropped", async (person) => {
-  await person.standIn(/^https:/, () => ({ status: 503 }));
-  const calls = [{ name: "web.search", arguments: { query: "gold" } }, { name: "weather.forecast", arguments: { place: "Oslo" } }];
-  person.model.script.Researcher = [{ toolCalls: calls }, "Gold is at 98765 dollars."];
-  await person.draw("<p>Good</p>");
-  await person.reads("found no data");
-  assert.doesNotMatch(person.requests("Generator")[0].text, /98765/);
-  assert.equal(await person.inApp(() => agui.research.summary), "");
-  await person.page.reload();
-  await person.reads("No data was found");
-});
+story(
+  "when every research tool fails, the shell says so and invented findings are dropped",
+  async (person) => {
+    await person.standIn(/^https:/, () => ({ status: 503 }));
+    const calls = [
+      { name: "web.search", arguments: { query: "gold" } },
+      { name: "weather.forecast", arguments: { place: "Oslo" } },
+    ];
+    person.model.script.Researcher = [{ toolCalls: calls }, "Gold is at 98765 dollars."];
+    await person.draw("<p>Good</p>");
+    await person.reads("found no data");
+    assert.doesNotMatch(person.requests("Generator")[0].text, /98765/);
+    assert.equal(await person.inApp(() => agui.research.summary), "");
+    await person.page.reload();
+    await person.reads("No data was found");
+  },
+);
 
 story("a Researcher that never stops calling tools is bounded", async (person) => {
-  await person.standIn(/^https:/, () => ({ json: { query: { pages: [{ title: "More", fullurl: "https://more.example" }] } } }));
+  await person.standIn(/^https:/, () => ({
+    json: { query: { pages: [{ title: "More", fullurl: "https://more.example" }] } },
+  }));
   person.model.script.Researcher = { toolCalls: [{ name: "web.search", arguments: { query: "more" } }] };
   await person.draw("<p>Good</p>");
-  assert.deepEqual(await person.inApp(() => [agui.research.stopped, agui.research.steps.length]), ["limit", 4]);
+  assert.deepEqual(await person.inApp(() => [agui.research.stopped, agui.research.steps.length]), [
+    "limit",
+    4,
+  ]);
 });

@@ -88,7 +88,11 @@ export function launch(name) {
       },
     });
   }
-  const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"];
+  const args = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    // The address bar's own pages cost more to start than most tests take.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,AimEnabled",
+  ];
   return chromium.launch({ executablePath: onPath("chromium", "chromium-browser", "google-chrome"), args });
 }
 

@@ -61,7 +61,10 @@ story("a key for this tab only is not in another tab", NO_MODEL, async (person) 
   const other = await person.inNewTab(person.home);
   await other.draw("<p>Other</p>");
   await person.draw("<p>Own</p>");
-  assert.deepEqual(person.requests("Generator").map(({ headers }) => headers.authorization), [undefined, `Bearer ${KEY}`]);
+  assert.deepEqual(
+    person.requests("Generator").map(({ headers }) => headers.authorization),
+    [undefined, `Bearer ${KEY}`],
+  );
 });
 
 story("each role has its model, and a session keeps those it began with", async (person) => {

@@ -3,19 +3,32 @@ import { fenced, file, story, useChromium } from "./support/product.js";
 
 useChromium();
 
-const ACME = { name: "Acme", palette: { bg: "#102030", accent: "#ff8800" }, typography: { display: "Oswald" }, banned: ["shadows"], notes: "Square corners" };
+const ACME = {
+  name: "Acme",
+  palette: { bg: "#102030", accent: "#ff8800" },
+  typography: { display: "Oswald" },
+  banned: ["shadows"],
+  notes: "Square corners",
+};
 const background = (person) => person.inApp(() => getComputedStyle(document.body).backgroundColor);
 
-story("a house style from config.json rules the Director and the kit", { config: { styles: [ACME], style: "Acme" } }, async (person) => {
-  person.model.script = { Director: '{"palette": {"bg": "#ffffff"}}', Builder: fenced("openui", 'root = Stack([TextContent("Kit")])') };
-  await person.draw("<p>App</p>");
-  assert.match(person.requests("Director")[0].text, /shadows[^]*Square corners/);
-  assert.equal(await background(person), "rgb(16, 32, 48)");
-  await person.page.goto(person.home);
-  await person.mode("Workbench");
-  await person.ask("build");
-  assert.equal(await background(person), "rgb(16, 32, 48)");
-});
+story(
+  "a house style from config.json rules the Director and the kit",
+  { config: { styles: [ACME], style: "Acme" } },
+  async (person) => {
+    person.model.script = {
+      Director: '{"palette": {"bg": "#ffffff"}}',
+      Builder: fenced("openui", 'root = Stack([TextContent("Kit")])'),
+    };
+    await person.draw("<p>App</p>");
+    assert.match(person.requests("Director")[0].text, /shadows[^]*Square corners/);
+    assert.equal(await background(person), "rgb(16, 32, 48)");
+    await person.page.goto(person.home);
+    await person.mode("Workbench");
+    await person.ask("build");
+    assert.equal(await background(person), "rgb(16, 32, 48)");
+  },
+);
 
 story("a look is kept from an app, saved as a file, and used again", async (person) => {
   person.model.script.Director = ['{"palette": {"bg": "#224466"}}', '{"palette": {"bg": "#ffffff"}}'];
@@ -36,7 +49,12 @@ story("dictation and narration are off until asked for, and say where audio goes
   await person.context.addInitScript(() => {
     window.spoken = [];
     window.SpeechRecognition = class extends EventTarget {
-      start = () => setTimeout(() => this.dispatchEvent(Object.assign(new Event("result"), { results: [[{ transcript: "a spoken task" }]] })));
+      start = () =>
+        setTimeout(() =>
+          this.dispatchEvent(
+            Object.assign(new Event("result"), { results: [[{ transcript: "a spoken task" }]] }),
+          ),
+        );
       abort() {}
     };
     window.SpeechSynthesisUtterance = class {
@@ -49,7 +67,10 @@ story("dictation and narration are off until asked for, and say where audio goes
   });
   await person.page.reload();
   await person.draw("<p>Quiet</p>");
-  assert.deepEqual([await person.button("Dictate").count(), await person.page.evaluate(() => window.spoken)], [0, []]);
+  assert.deepEqual(
+    [await person.button("Dictate").count(), await person.page.evaluate(() => window.spoken)],
+    [0, []],
+  );
   await person.openSettings("Voice");
   await person.reads("it will leave this device");
   await person.label("Offer dictation").check();

@@ -33,8 +33,17 @@ story("an OpenAPI operation is a tool, and its credential stays in the shell", a
     if (choice === "Allow") assert.deepEqual(await result, { status: 200, json: { renamed: true } });
     else await person.reads(`PUT ${api.origin}/v2/orders/a%2Fb`);
   }
-  assert.deepEqual(api.requests.map(({ url, headers }) => [url, headers["x-key"]]), [["/v2/orders/a%2Fb", "API-CANARY"]]);
-  const elsewhere = [person.sent, await person.stored(), await person.stored("log"), await person.page.content(), await person.inApp(() => agui.tools)];
+  assert.deepEqual(
+    api.requests.map(({ url, headers }) => [url, headers["x-key"]]),
+    [["/v2/orders/a%2Fb", "API-CANARY"]],
+  );
+  const elsewhere = [
+    person.sent,
+    await person.stored(),
+    await person.stored("log"),
+    await person.page.content(),
+    await person.inApp(() => agui.tools),
+  ];
   assert.doesNotMatch(JSON.stringify(elsewhere), /API-CANARY/);
 });
 
@@ -43,7 +52,10 @@ story("a skill is read only when needed, its library runs, and the session keeps
   person.cleanups.push(() => rmSync(parent, { recursive: true }));
   const folder = join(parent, "gauges");
   mkdirSync(join(folder, "lib"), { recursive: true });
-  writeFileSync(join(folder, "SKILL.md"), "---\nname: gauges\ndescription: House gauges\n---\nCall gauge(n) from lib/gauge.js.");
+  writeFileSync(
+    join(folder, "SKILL.md"),
+    "---\nname: gauges\ndescription: House gauges\n---\nCall gauge(n) from lib/gauge.js.",
+  );
   writeFileSync(join(folder, "lib", "gauge.js"), "window.gauge = (n) => `Gauge ±${n}`");
   await person.openSettings("Tools");
   await person.label("Add a skill's zip").setInputFiles(file("SKILL.md", "---\nname: broken\n---\n"));
@@ -52,8 +64,13 @@ story("a skill is read only when needed, its library runs, and the session keeps
   await person.reads("House gauges");
   await person.click("Close");
 
-  person.model.script.Researcher = [{ toolCalls: [{ name: "skills.read", arguments: { skill: "gauges" } }] }, "NONE"];
-  await person.draw(`<script src="skill://gauges/lib/gauge.js"></script><p id=out></p><script>out.textContent = gauge(7)</script>`);
+  person.model.script.Researcher = [
+    { toolCalls: [{ name: "skills.read", arguments: { skill: "gauges" } }] },
+    "NONE",
+  ];
+  await person.draw(
+    `<script src="skill://gauges/lib/gauge.js"></script><p id=out></p><script>out.textContent = gauge(7)</script>`,
+  );
   await person.sees("Gauge ±7");
   assert.match(person.requests("Researcher")[0].text, /House gauges/);
   assert.doesNotMatch(person.requests("Researcher")[0].text, /Call gauge/);
@@ -76,7 +93,9 @@ story("a skill is read only when needed, its library runs, and the session keeps
 story("an app that calls the model in a loop is stopped at its allowance", async (person) => {
   person.model.script.Assistant = ['Here: ```json\n[{"a": 1}]\n```', "Hello"];
   await person.draw("<p>Loop</p>");
-  assert.deepEqual(await person.callTool("llm.structured", { prompt: "x", schema_hint: "a list" }), { value: [{ a: 1 }] });
+  assert.deepEqual(await person.callTool("llm.structured", { prompt: "x", schema_hint: "a list" }), {
+    value: [{ a: 1 }],
+  });
   const looping = person.inApp(async () => {
     const calls = Array.from({ length: 100 }, () => agui.callTool("llm.ask", { prompt: "again" }));
     return (await Promise.allSettled(calls)).filter((call) => call.value?.text === "Hello").length;
@@ -92,24 +111,35 @@ story("an app that calls the model in a loop is stopped at its allowance", async
   await person.page.getByRole("row", { name: /^llm.ask 9 0 \d+ ms/ }).waitFor();
 });
 
-story("the model computes with code.run, and sees a result from private rows only if the person agrees", async (person) => {
-  await person.attach(file("pay.csv", "name,amount\nZorblatt,4000\nQuexley,812\n"));
-  const rounds = ["return [6 * 7, await fetch('http://127.0.0.1:9').then(() => 'online', () => 'offline')]", "throw table.rows[0].name", "return table.rows[0].amount + table.rows[1].amount"];
-  person.model.script.Researcher = ({ text, toolResults }) => {
-    const code = rounds[toolResults.length];
-    const file_id = toolResults.length > 0 ? text.match(/File "(.+?)"/)[1] : undefined;
-    return code ? { toolCalls: [{ name: "code.run", arguments: { code, file_id } }] } : "Done";
-  };
-  person.model.script.Generator = "<p>Pay</p>";
-  await person.send("total pay");
-  await person.reads("Zorblatt");
-  await person.click("Deny");
-  await person.reads("4812");
-  await person.click("Allow");
-  await person.idle();
-  assert.deepEqual(await person.inApp(() => agui.research.steps.map((step) => step.result)), [[42, "offline"], null, 4812]);
-  assert.doesNotMatch(person.sent, /Zorblatt/);
-});
+story(
+  "the model computes with code.run, and sees a result from private rows only if the person agrees",
+  async (person) => {
+    await person.attach(file("pay.csv", "name,amount\nZorblatt,4000\nQuexley,812\n"));
+    const rounds = [
+      "return [6 * 7, await fetch('http://127.0.0.1:9').then(() => 'online', () => 'offline')]",
+      "throw table.rows[0].name",
+      "return table.rows[0].amount + table.rows[1].amount",
+    ];
+    person.model.script.Researcher = ({ text, toolResults }) => {
+      const code = rounds[toolResults.length];
+      const file_id = toolResults.length > 0 ? text.match(/File "(.+?)"/)[1] : undefined;
+      return code ? { toolCalls: [{ name: "code.run", arguments: { code, file_id } }] } : "Done";
+    };
+    person.model.script.Generator = "<p>Pay</p>";
+    await person.send("total pay");
+    await person.reads("Zorblatt");
+    await person.click("Deny");
+    await person.reads("4812");
+    await person.click("Allow");
+    await person.idle();
+    assert.deepEqual(await person.inApp(() => agui.research.steps.map((step) => step.result)), [
+      [42, "offline"],
+      null,
+      4812,
+    ]);
+    assert.doesNotMatch(person.sent, /Zorblatt/);
+  },
+);
 
 story("the task tools and askApproval work", async (person) => {
   await person.draw("<p>Task</p>");

@@ -4,7 +4,10 @@ import { fenced, file, gate, story, useChromium } from "./support/product.js";
 
 useChromium();
 
-const SALES = file("sales.csv", "region,customer,amount\nEMEA,Zorblatt,4000\nEMEA,Quexley,812\nAPAC,Vintrop,100\n");
+const SALES = file(
+  "sales.csv",
+  "region,customer,amount\nEMEA,Zorblatt,4000\nEMEA,Quexley,812\nAPAC,Vintrop,100\n",
+);
 const PROGRAM = `root = Stack([pick, go, result, chart])
 pick = Select("region", [SelectItem("EMEA", "EMEA"), SelectItem("APAC", "APAC")])
 go = Button("Total", @Callback("onTotal"))
@@ -47,40 +50,46 @@ async function openModule(person, text) {
   await person.label("Open a module").setInputFiles(file("sales.js", text));
 }
 
-story("an app over a table is built, changed, kept through a failure, exported, edited and imported", async (person) => {
-  await person.mode("Workbench");
-  await person.attach(SALES);
-  await build(person, `Here is **a selector**.\n${fenced("openui", PROGRAM)}${fenced("openui-js", CALLBACKS)}`);
-  await person.page.locator("strong", { hasText: "a selector" }).waitFor();
-  await person.app.getByRole("combobox").selectOption("EMEA");
-  await person.app.getByRole("button", { name: "Total" }).click();
-  await person.sees("Total 4812");
-  await person.app.locator("svg").getByText("Zorblatt").first().waitFor();
+story(
+  "an app over a table is built, changed, kept through a failure, exported, edited and imported",
+  async (person) => {
+    await person.mode("Workbench");
+    await person.attach(SALES);
+    await build(
+      person,
+      `Here is **a selector**.\n${fenced("openui", PROGRAM)}${fenced("openui-js", CALLBACKS)}`,
+    );
+    await person.page.locator("strong", { hasText: "a selector" }).waitFor();
+    await person.app.getByRole("combobox").selectOption("EMEA");
+    await person.app.getByRole("button", { name: "Total" }).click();
+    await person.sees("Total 4812");
+    await person.app.locator("svg").getByText("Zorblatt").first().waitFor();
 
-  await build(person, fenced("openui", 'go = Button("Add up", @Callback("onTotal"))'), "rename the button");
-  await person.sees("Add up");
-  const before = await tabs(person);
-  assert.match(before.join(), /SelectItem[^]*class UI[^]*class SalesApp/);
+    await build(person, fenced("openui", 'go = Button("Add up", @Callback("onTotal"))'), "rename the button");
+    await person.sees("Add up");
+    const before = await tabs(person);
+    assert.match(before.join(), /SelectItem[^]*class UI[^]*class SalesApp/);
 
-  await build(person, fenced("openui", 'go = Button("Broken", @Callback("onMissing"))'), "break it");
-  await person.alerted("onMissing");
-  assert.equal(person.requests("Builder").length, 5);
-  assert.deepEqual(await tabs(person), before);
-  await person.sees("Add up");
-  await build(person, "It named a handler that is not there.", "what went wrong?");
-  assert.match(person.requests("Builder").at(-1).text, /That turn failed[^]*onMissing/);
+    await build(person, fenced("openui", 'go = Button("Broken", @Callback("onMissing"))'), "break it");
+    await person.alerted("onMissing");
+    assert.equal(person.requests("Builder").length, 5);
+    assert.deepEqual(await tabs(person), before);
+    await person.sees("Add up");
+    await build(person, "It named a handler that is not there.", "what went wrong?");
+    assert.match(person.requests("Builder").at(-1).text, /That turn failed[^]*onMissing/);
 
-  await person.page.reload();
-  await person.reads("It named a handler");
-  await person.sees("Add up");
-  const module = await saveModule(person);
-  await openModule(person, module.replace('"Add up"', '"Sum"').replace('"Total "', '"In all "'));
-  await person.reads("program and callbacks are applied");
-  await person.app.getByRole("button", { name: "Sum" }).click();
-  await person.sees("In all 4812");
-  assert.equal(person.requests("Builder").length, 6);
-  assert.doesNotMatch(person.sent, /Zorblatt|Quexley|Vintrop|4812/);
-});
+    await person.page.reload();
+    await person.reads("It named a handler");
+    await person.sees("Add up");
+    const module = await saveModule(person);
+    await openModule(person, module.replace('"Add up"', '"Sum"').replace('"Total "', '"In all "'));
+    await person.reads("program and callbacks are applied");
+    await person.app.getByRole("button", { name: "Sum" }).click();
+    await person.sees("In all 4812");
+    assert.equal(person.requests("Builder").length, 6);
+    assert.doesNotMatch(person.sent, /Zorblatt|Quexley|Vintrop|4812/);
+  },
+);
 
 story("an edited UI class starts a reconcile turn, and other files are refused", async (person) => {
   await person.mode("Workbench");
@@ -88,7 +97,10 @@ story("an edited UI class starts a reconcile turn, and other files are refused",
   const module = await saveModule(person);
   const at = module.lastIndexOf("Before");
   const edited = `${module.slice(0, at)}After${module.slice(at + 6)}`;
-  for (const [text, verdict] of [["Other", "now does not match the one"], ["After", "now matches the one"]]) {
+  for (const [text, verdict] of [
+    ["Other", "now does not match the one"],
+    ["After", "now matches the one"],
+  ]) {
     person.model.script.Builder = fenced("openui", `note = TextContent("${text}")`);
     await openModule(person, edited);
     await person.reads(verdict);
@@ -111,8 +123,10 @@ story("the UI appears as its statements arrive", async (person) => {
 });
 
 story("a failed start is repaired, and a handler's exception shows while the rest works", async (person) => {
-  const program = 'root = Stack([bad, ask])\nbad = Button("Bad", @Callback("onBad"))\nask = Button("Ask", @Callback("onAsk"))';
-  const callbacks = (setup) => `class A extends App {\n setup() { ${setup} }\n onBad() { throw new Error("No luck") }\n onAsk() { this.askAgent("Explain", { year: 2026 }) }\n}`;
+  const program =
+    'root = Stack([bad, ask])\nbad = Button("Bad", @Callback("onBad"))\nask = Button("Ask", @Callback("onAsk"))';
+  const callbacks = (setup) =>
+    `class A extends App {\n setup() { ${setup} }\n onBad() { throw new Error("No luck") }\n onAsk() { this.askAgent("Explain", { year: 2026 }) }\n}`;
   await person.mode("Workbench");
   await build(person, [
     { toolCalls: [{ name: "components.options", arguments: { component: "Table" } }] },
@@ -133,7 +147,10 @@ story("Widget mounts another of the person's apps, once they allow it", async (p
   await person.draw("<p>Tick tock</p>", "Clock");
   await person.page.goto(person.home);
   await person.mode("Workbench");
-  await build(person, fenced("openui", 'root = Stack([title, Widget("clock")])\ntitle = TextContent("Board")'));
+  await build(
+    person,
+    fenced("openui", 'root = Stack([title, Widget("clock")])\ntitle = TextContent("Board")'),
+  );
   await person.click("Allow");
   await person.app.locator("iframe").contentFrame().getByText("Tick tock").waitFor();
 });

@@ -17,5 +17,8 @@ story("a weak model's turn ends in a drawn page or a clear message", async (pers
   console.log(drawn ? "It drew a page." : "It drew no page.", message);
   assert.ok(drawn === 1 || /The model replied|incomplete|context|empty/.test(message), message);
   const calls = Object.values(await person.stored("log")).map(JSON.parse);
-  assert.ok(calls.some((call) => call.usage?.output > 0), "The server wrote nothing.");
+  assert.ok(
+    calls.some((call) => call.usage?.output > 0),
+    "The server wrote nothing.",
+  );
 });

@@ -17,7 +17,10 @@ impl Address {
             "cdn.jsdelivr.net" | "fastly.jsdelivr.net" => {
                 Self::bare(path.strip_prefix("npm/").or_else(|| path.strip_prefix("gh/mrdoob/"))?)
             }
-            "unpkg.com" | "www.unpkg.com" | "esm.run" | "cdn.skypack.dev" => Self::bare(path),
+            // The component kit is on no CDN, so its address is one that nobody can register.
+            "impromptu.invalid" | "unpkg.com" | "www.unpkg.com" | "esm.run" | "cdn.skypack.dev" => {
+                Self::bare(path)
+            }
             "esm.sh" => {
                 let is_build =
                     |first: &str| first.strip_prefix('v').is_some_and(|n| n.parse::<u32>().is_ok());
@@ -36,8 +39,6 @@ impl Address {
                 let version = path.strip_prefix("plotly-basic-").or_else(|| path.strip_prefix("plotly-"))?;
                 Self::new("plotly.js", version, "")
             }
-            // The component kit is on no CDN, so its address is one that nobody can register.
-            "impromptu.invalid" => Self::bare(path),
             "threejs.org" => Self::new("three", "", path),
             _ => None,
         }

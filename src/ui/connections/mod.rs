@@ -90,7 +90,7 @@ impl Target {
                     openapi::tools(&net::io(), api, openapi::Connection { name, base_url, auth, secret });
             }
             Self::Skill(_) => {
-                source = skill_source(&*stored::<Skill>(&source.id).await.map_err(ConnectError::Failed)?)
+                source = skill_source(&*stored::<Skill>(&source.id).await.map_err(ConnectError::Failed)?);
             }
         }
         if let Some(size) = choice(&source.id).primer {
@@ -128,7 +128,7 @@ impl Connections {
             });
             if known != Some((target.clone(), on)) {
                 self.0.update(|all| {
-                    drop(all.insert(id.clone(), Connection { target, state: State::Off, connecting: None }))
+                    drop(all.insert(id.clone(), Connection { target, state: State::Off, connecting: None }));
                 });
                 if on {
                     self.connect(&id, false);

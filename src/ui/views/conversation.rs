@@ -95,7 +95,7 @@ fn bubble(open: Open, turn: String, list: NodeRef<html::Div>) -> impl IntoView {
         if let (Some(holder), Some(list)) = (holder.get(), list.get()) {
             let (workspace, turn) = (open.get(), turn.get_value());
             watching.set_value(Some(watch::Nearness::new(&holder, &list, move |near| {
-                workspace.set_near(&turn, near)
+                workspace.set_near(&turn, near);
             })));
         }
     });

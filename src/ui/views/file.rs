@@ -82,7 +82,7 @@ pub fn FileDialog(id: String) -> impl IntoView {
         <Modal title=file.get_untracked().name class="wide">
             {progress}
             {move || match kind.get() {
-                Kind::Table { sheets, .. } => sheets.into_iter().map(|sheet| table(handle, file, sheet)).collect_view().into_any(),
+                Kind::Table { sheets, .. } => sheets.iter().map(|sheet| table(handle, file, sheet)).collect_view().into_any(),
                 Kind::Image | Kind::Text => view! { <Content handle file=file.get_untracked() /> }.into_any(),
                 Kind::Pdf | Kind::Other => ().into_any(),
             }}
@@ -108,14 +108,11 @@ fn Content(handle: Handle, file: Attachment) -> impl IntoView {
         Ok(())
     });
     move || {
-        content.get().map(|content: String| match is_image {
-            true => view! { <img class="preview" alt="The attached image" src=format!("data:image/jpeg;base64,{content}") /> }.into_any(),
-            false => view! { <Verbatim text=content /> }.into_any(),
-        })
+        content.get().map(|content: String| if is_image { view! { <img class="preview" alt="The attached image" src=format!("data:image/jpeg;base64,{content}") /> }.into_any() } else { view! { <Verbatim text=content /> }.into_any() })
     }
 }
 
-fn table(handle: Handle, file: Memo<Attachment>, sheet: Sheet) -> impl IntoView {
+fn table(handle: Handle, file: Memo<Attachment>, sheet: &Sheet) -> impl IntoView + use<> {
     let question = move |question: Question| {
         let is_open = question.is_open();
         let option = |option: &impromptu_tables::Choice| {

@@ -51,11 +51,14 @@ pub fn Gallery() -> impl IntoView {
             .cloned()
             .collect::<Vec<_>>()
     });
-    let nothing = move || match summaries.with(|all| all.as_ref().map(Vec::is_empty))? {
-        true => Some(
-            "Nothing here yet. If you have a backup from another browser or address, you can restore it.",
-        ),
-        false => found.with(Vec::is_empty).then_some("No session matches."),
+    let nothing = move || {
+        if summaries.with(|all| all.as_ref().map(Vec::is_empty))? {
+            Some(
+                "Nothing here yet. If you have a backup from another browser or address, you can restore it.",
+            )
+        } else {
+            found.with(Vec::is_empty).then_some("No session matches.")
+        }
     };
     view! {
         <Modal title="Sessions" class="wide">

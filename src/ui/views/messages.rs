@@ -55,7 +55,7 @@ fn card_view(Waiting { card, answer, .. }: Waiting) -> impl IntoView {
     wait();
     let answer = StoredValue::new(answer);
     let say = move |verdict, values| {
-        answer.with_value(|answer| answer.unbounded_send((verdict, values)).unwrap_or_default())
+        answer.with_value(|answer| answer.unbounded_send((verdict, values)).unwrap_or_default());
     };
     let typed: Vec<_> = card.fields.iter().map(|field| RwSignal::new(field.default.clone())).collect();
     let inputs =

@@ -28,7 +28,9 @@ pub fn MissionPlan(open: Open) -> impl IntoView {
         mission.steps.into_iter().enumerate().map(|(key, step)| row(key, step)).collect::<Vec<_>>(),
     );
     let add = move |_| {
-        rows.update(|rows| rows.push(row(rows.last().map_or(0, |last| last.key + 1), MissionStep::default())))
+        rows.update(|rows| {
+            rows.push(row(rows.last().map_or(0, |last| last.key + 1), MissionStep::default()))
+        });
     };
     let proceed = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();

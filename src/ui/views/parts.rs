@@ -199,7 +199,7 @@ pub fn select<T: Copy + PartialEq + Send + Sync>(
     let choose = move |event| {
         value.set(
             all.iter().copied().find(|&one| id(one) == event_target_value(&event)).unwrap_or(value.get()),
-        )
+        );
     };
     let option = move |&one: &T| view! { <option value=id(one) prop:selected=move || value.get() == one>{name(one)}</option> };
     view! { <select aria-label=label on:change=choose>{all.iter().map(option).collect_view()}</select> }

@@ -47,8 +47,9 @@ impl Workspace {
     }
 
     pub(super) fn run_bubbles(&self) {
-        let near = self.stage.near.borrow().clone();
-        near.iter().for_each(|turn| self.run_bubble(turn));
+        for turn in self.stage.near.borrow().iter() {
+            self.run_bubble(turn);
+        }
     }
 
     pub(super) fn run_bubble(&self, turn: &str) {

@@ -176,7 +176,7 @@ impl Files for Workspace {
                 [".xls", ".ods"].iter().any(|extension| file.name.to_lowercase().contains(extension));
             match file.kind {
                 Kind::Text | Kind::Table { .. } if !is_workbook => {
-                    content["text"] = json!(worker::text(&blob).await?)
+                    content["text"] = json!(worker::text(&blob).await?);
                 }
                 _ => content["base64"] = json!(blobs::base64(&blob).await?),
             }

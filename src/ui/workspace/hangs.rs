@@ -75,7 +75,8 @@ impl Workspace {
                     .any(|scene| scene.in_dialog.get());
                 if in_dialog || !scene.frame.has_loaded() {
                     continue;
-                } else if scene.silence.get() >= HUNG_AFTER {
+                }
+                if scene.silence.get() >= HUNG_AFTER {
                     return this.on_hang();
                 }
                 beats_since_start += u32::from(scene.started.has_happened());

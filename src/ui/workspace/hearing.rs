@@ -71,7 +71,7 @@ impl Workspace {
                 session
                     .mission
                     .iter_mut()
-                    .for_each(|mission| mission.steps[step].result = Some(result.clone()))
+                    .for_each(|mission| mission.steps[step].result = Some(result.clone()));
             });
         }
     }
@@ -117,8 +117,8 @@ impl Workspace {
             FromApp::Size { height } if self.mode() == Mode::Chat => self.fit(scene, height),
             FromApp::Call { id, method, params } => self.answer_call(scene, id, method, params, attachment),
             FromApp::Blocked { url, script } => self.on_blocked(scene, &url, script),
-            FromApp::Open { url } if self.mode() == Mode::Browse && self.follow_link(scene, &url) => {}
-            FromApp::Open { url } if is_seen => self.offer_link(scene, &url),
+            FromApp::Open { url } if self.mode() == Mode::Browse && Self::follow_link(scene, &url) => {}
+            FromApp::Open { url } if is_seen => Self::offer_link(scene, &url),
             FromApp::Navigated { url } => self.restore(scene, url.as_deref()),
             // An app can claim a key press, so it counts only while the app has the keyboard.
             FromApp::Shortcut { action } if scene.frame.has_focus() => shell().shortcut(action),
@@ -160,7 +160,7 @@ impl Workspace {
             self.halted.set(Some("This version keeps reloading or leaving its page.".to_owned()));
         } else {
             self.restart(scene);
-            self.stage.live().zip(url).inspect(|(live, url)| self.offer_link(live, url));
+            self.stage.live().zip(url).inspect(|(live, url)| Self::offer_link(live, url));
         }
     }
 }

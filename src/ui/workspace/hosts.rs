@@ -83,7 +83,7 @@ impl Workspace {
         allowed
     }
 
-    pub(super) fn offer_link(&self, scene: &Scene, address: &str) {
+    pub(super) fn offer_link(scene: &Scene, address: &str) {
         let url = Url::parse(address)
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https" | "mailto" | "tel"));

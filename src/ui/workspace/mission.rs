@@ -83,7 +83,7 @@ impl Workspace {
     fn add_step_turn(&self, index: usize, text: String) -> String {
         let id = self.add_turn(Ask { kind: AskKind::Step, text, ..Ask::default() });
         self.change(|session| {
-            session.mission.iter_mut().for_each(|mission| mission.steps[index].turn = Some(id.clone()))
+            session.mission.iter_mut().for_each(|mission| mission.steps[index].turn = Some(id.clone()));
         });
         id
     }

@@ -36,7 +36,7 @@ impl Workspace {
         match stored {
             Some(index) => self.switch_to(index),
             None if arrival == Arrival::FromOutside || self.provider().is_none() => {
-                self.undrawn.set(Some(path.to_owned()))
+                self.undrawn.set(Some(path.to_owned()));
             }
             None => {
                 let detail = if is_same_site { SAME_SITE } else { "" }.to_owned();
@@ -53,7 +53,7 @@ impl Workspace {
     }
 
     /// Whether the address was a path. A page that follows its own links could spend without end, so it takes a click.
-    pub(super) fn follow_link(&self, scene: &Scene, address: &str) -> bool {
+    pub(super) fn follow_link(scene: &Scene, address: &str) -> bool {
         let path = resolve(&scene.setup.app.goal, address);
         if let Some(path) = path.as_ref().filter(|_| scene.frame.is_being_used()) {
             route::browse(path, Arrival::ByLink);

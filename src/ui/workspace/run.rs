@@ -91,10 +91,10 @@ impl Surface for Run {
         let records = &self.workspace.records;
         match checkpoint {
             Checkpoint::Brief(brief) => {
-                self.workspace.change_turn(&self.id, |turn| turn.brief = Some(brief.clone()))
+                self.workspace.change_turn(&self.id, |turn| turn.brief = Some(brief.clone()));
             }
             Checkpoint::Research(research) => {
-                records.put(&keys::research(&self.id), json!(research).to_string())
+                records.put(&keys::research(&self.id), json!(research).to_string());
             }
             Checkpoint::Document(html) => records.put(&keys::document(&self.id), html),
         }

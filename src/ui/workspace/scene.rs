@@ -204,11 +204,11 @@ impl Scene {
             match piece {
                 Piece::Html(html) => self.send(&ToApp::Write { html: &embed(&html, &self.skills) }),
                 Piece::Script { tag, code, line } => {
-                    self.send(&ToApp::Script { tag: &tag, code: &embed(&code, &self.skills), line })
+                    self.send(&ToApp::Script { tag: &tag, code: &embed(&code, &self.skills), line });
                 }
                 // Text does not wait for its font.
                 Piece::Library(file) if file.face.is_some() => {
-                    self.tasks.spawn(hand_in(self.frame.clone(), file))
+                    self.tasks.spawn(hand_in(self.frame.clone(), file));
                 }
                 Piece::Library(file) => drop(self.outbox.unbounded_send(Outgoing::Library(file))),
             }

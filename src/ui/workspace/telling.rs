@@ -22,7 +22,7 @@ impl Workspace {
         }
         self.narration.set(line);
         self.change_turn(turn, |turn| {
-            turn.events.push(Event { at: (browser::now() - turn.started) as u32, text: text.to_owned() })
+            turn.events.push(Event { at: (browser::now() - turn.started) as u32, text: text.to_owned() });
         });
     }
 

@@ -47,7 +47,9 @@ impl Workspace {
 
     pub fn proceed(&self, brief: Brief) {
         self.reviewing.set(None);
-        self.proceed.take().map(|sender| sender.send(brief));
+        if let Some(sender) = self.proceed.take() {
+            let _ = sender.send(brief);
+        }
     }
 
     /// Runs the last turn, or the mission's open steps, again from what was finished.

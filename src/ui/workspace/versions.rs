@@ -137,7 +137,7 @@ impl Workspace {
             match this.load().await {
                 Err(message) => shell().tell(Notice::alert("app.load", message)),
                 Ok(_) if version.hung => {
-                    this.halted.set(Some("This version stopped responding, so it was stopped.".to_owned()))
+                    this.halted.set(Some("This version stopped responding, so it was stopped.".to_owned()));
                 }
                 Ok(_) => {
                     this.run_loaded();
@@ -258,9 +258,9 @@ impl Workspace {
     fn promote(&self, scene: &Rc<Scene>) {
         self.stage.take_draft();
         if self.mode() == Mode::Chat {
-            self.stage.add_bubble(scene.clone())
+            self.stage.add_bubble(scene.clone());
         } else {
-            self.stage.set_live(Some(scene.clone()))
+            self.stage.set_live(Some(scene.clone()));
         }
         self.reveal(scene);
         scene.send(&ToApp::Commit);

@@ -33,7 +33,9 @@ export function serveSite(overrides = {}, prefix = "/") {
   return serve(async (request, response) => {
     const name = new URL(request.url, "http://site").pathname.slice(prefix.length) || "index.html";
     const content = overrides[name] ?? (await readFile(join(SITE, name)).catch(() => undefined));
-    response.writeHead(content === undefined ? 404 : 200, { "content-type": TYPES[extname(name)] ?? "text/plain" });
+    response.writeHead(content === undefined ? 404 : 200, {
+      "content-type": TYPES[extname(name)] ?? "text/plain",
+    });
     response.end(content);
   });
 }
@@ -45,7 +47,10 @@ export async function serveRecorded(answer = () => "{}") {
     const body = Buffer.concat(await request.toArray()).toString();
     response.setHeader("access-control-allow-origin", "*");
     response.setHeader("access-control-allow-methods", "*");
-    response.setHeader("access-control-allow-headers", request.headers["access-control-request-headers"] ?? "*");
+    response.setHeader(
+      "access-control-allow-headers",
+      request.headers["access-control-request-headers"] ?? "*",
+    );
     if (request.method === "OPTIONS") return response.end();
     requests.push({ method: request.method, url: request.url, headers: request.headers, body });
     response.end(answer(request, response));
@@ -54,7 +59,10 @@ export async function serveRecorded(answer = () => "{}") {
 }
 
 export class Person {
-  static async arrive(browser, { script = {}, protocol = "openai-chat", config = {}, context = {}, prefix = "/" } = {}) {
+  static async arrive(
+    browser,
+    { script = {}, protocol = "openai-chat", config = {}, context = {}, prefix = "/" } = {},
+  ) {
     const person = new Person();
     person.model = await startModelServer(script);
     const provider = { protocol, baseUrl: person.model.baseUrl(protocol), model: "scripted" };
@@ -76,7 +84,10 @@ export class Person {
 
   async openTab(address) {
     this.page = await this.context.newPage();
-    this.page.on("console", (message) => message.text().includes("panicked at") && this.faults.push(message.text()));
+    this.page.on(
+      "console",
+      (message) => message.text().includes("panicked at") && this.faults.push(message.text()),
+    );
     this.page.on("pageerror", (error) => error.stack?.includes(".wasm") && this.faults.push(error.stack));
     await this.page.goto(address);
     await this.started();
@@ -173,17 +184,25 @@ export class Person {
   }
 
   sees(text) {
-    return this.app.getByText(text, { exact: typeof text === "string" }).first().waitFor();
+    return this.app
+      .getByText(text, { exact: typeof text === "string" })
+      .first()
+      .waitFor();
   }
 
   /** Runs a function inside the app. */
   inApp(action, argument) {
-    return this.app.locator("html").evaluate(new Function("_", "argument", `return (${action})(argument)`), argument);
+    return this.app
+      .locator("html")
+      .evaluate(new Function("_", "argument", `return (${action})(argument)`), argument);
   }
 
   /** The result of a call from inside the app, or `{error}`. */
   callTool(name, params) {
-    return this.inApp(([name, params]) => agui.callTool(name, params).catch((error) => ({ error: error.message })), [name, params]);
+    return this.inApp(
+      ([name, params]) => agui.callTool(name, params).catch((error) => ({ error: error.message })),
+      [name, params],
+    );
   }
 
   async openSettings(tab) {
@@ -232,7 +251,13 @@ export class Person {
   }
 
   untilStored(text) {
-    return until(async () => Object.values(await this.stored()).join().includes(text), `"${text}" to be stored`);
+    return until(
+      async () =>
+        Object.values(await this.stored())
+          .join()
+          .includes(text),
+      `"${text}" to be stored`,
+    );
   }
 
   /** Answers for a public service, without the request leaving the browser. */
@@ -254,8 +279,15 @@ export function story(name, options, act) {
       await act(person);
       assert.deepEqual(person.faults, []);
     } catch (error) {
-      const shown = await person.page.locator("body").innerText({ timeout: 1000 }).catch(() => "");
-      throw new Error(`${error.message.slice(0, 1000)}` + `\nThe page shows: ${shown.slice(0, 600)}\n${person.faults.join("\n")}`, { cause: error.stack.match(/.*\.test\.js.*/)?.[0] });
+      const shown = await person.page
+        .locator("body")
+        .innerText({ timeout: 1000 })
+        .catch(() => "");
+      throw new Error(
+        `${error.message.slice(0, 1000)}` +
+          `\nThe page shows: ${shown.slice(0, 600)}\n${person.faults.join("\n")}`,
+        { cause: error.stack.match(/.*\.test\.js.*/)?.[0] },
+      );
     } finally {
       await person.leave();
     }

@@ -97,7 +97,7 @@ fn usage_row(total: Total) -> impl IntoView {
         let set = move |event| {
             let dollars = event_target_value(&event).parse().unwrap_or_default();
             shell().report(shell().change_settings(|settings| {
-                *part(settings.prices.entry(name.get_value()).or_default()) = dollars
+                *part(settings.prices.entry(name.get_value()).or_default()) = dollars;
             }));
         };
         let value = untrack(price).map(|mut price| *part(&mut price));

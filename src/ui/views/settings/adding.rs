@@ -41,9 +41,9 @@ pub fn AddApi() -> impl IntoView {
         shell().attempt(async move { adding::api_at(&address).await.map(loaded) });
     };
     let pick = move |files: &FileList| {
-        files
-            .get(0)
-            .map_or((), |file| shell().attempt(async move { adding::api_in(&file, None).await.map(loaded) }))
+        if let Some(file) = files.get(0) {
+            shell().attempt(async move { adding::api_in(&file, None).await.map(loaded) });
+        }
     };
     view! {
         <form class="row bottom" on:submit=load>
@@ -104,7 +104,7 @@ fn api_form(api: Arc<Api>, pending: RwSignal<Option<Arc<Api>>>) -> impl IntoView
 #[component]
 pub fn AddSkill() -> impl IntoView {
     let pick = |files: &FileList| {
-        shell().attempt(adding::skill((0..files.length()).filter_map(|index| files.get(index)).collect()))
+        shell().attempt(adding::skill((0..files.length()).filter_map(|index| files.get(index)).collect()));
     };
     view! {
         <div class="row">

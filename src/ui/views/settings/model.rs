@@ -74,7 +74,7 @@ impl Form {
         match self.provider().preset() {
             Some(preset) => self.protocol.set(preset.protocol),
             None if was_known && self.key_from.get().is_some() && self.is_untouched_default() => {
-                self.protocol.set(Protocol::OpenaiChat)
+                self.protocol.set(Protocol::OpenaiChat);
             }
             None => {}
         }

@@ -77,7 +77,7 @@ fn entry(style: HouseStyle) -> impl IntoView {
                 "application/json",
             ),
             "house-style.json",
-        )
+        );
     };
     view! {
         <div class="source style">
