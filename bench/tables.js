@@ -11,7 +11,7 @@ const PAPA = readFileSync(createRequire(import.meta.url).resolve("papaparse"), "
 export default async () => {
   const folder = mkdtempSync(join(tmpdir(), "impromptu-bench-"));
   try {
-    return await withPerson({}, async (person) => {
+    return await withPerson({ context: { serviceWorkers: "block" } }, async (person) => {
       const rows = [];
       for (const megabytes of [10, 100]) {
         const path = join(folder, `orders-${megabytes}.csv`);

@@ -40,11 +40,10 @@ export async function withPerson(options, measure) {
   try {
     await person.context.addInitScript(installClocks);
     await person.page.reload();
-    person.marks = async (name) => {
+    await person.started();
+    person.marks = async (name, polling = 200) => {
       if (name)
-        await person.page.waitForFunction((name) => window.marks[name], name, {
-          polling: 200,
-          timeout: 600_000,
+        await person.page.waitForFunction((name) => window.marks[name], name, { polling, timeout: 600_000,
         });
       return person.page.evaluate(() => ({
         ...window.marks,

@@ -8,7 +8,7 @@ import { launch, serve, until } from "../runtime-support.js";
 import { startModelServer } from "./model-server.js";
 
 export const SITE = process.env.IMPROMPTU_SITE ?? fileURLToPath(new URL("../../../dist", import.meta.url));
-const TYPES = {
+export const TYPES = {
   ".html": "text/html",
   ".js": "text/javascript",
   ".json": "application/json",
@@ -221,7 +221,8 @@ export class Person {
 
   async download(action) {
     const [download] = await Promise.all([this.page.waitForEvent("download"), action()]);
-    return { name: download.suggestedFilename(), content: await readFile(await download.path()) };
+    const path = await download.path();
+    return { name: download.suggestedFilename(), path, content: await readFile(path) };
   }
 
   /** The database's records, with a blob as its size. */
