@@ -27,7 +27,9 @@ function play(person, { replies, samples = {} }) {
     const isText = typeof reply === "string";
     output.push((isText ? reply : JSON.stringify(reply)).length);
     if (!isText) return { toolCalls: reply, firstTokenMs: writing(output.at(-1)) };
-    return { text: reply, firstTokenMs: FIRST_TOKEN_MS, charsPerSecond: CHARACTERS_A_SECOND, chunk: 8 };
+    // A file gets a new id in every session.
+    const text = reply.replaceAll("{{file id}}", request.text.match(/^File "(.+?)"/m)?.[1]);
+    return { text, firstTokenMs: FIRST_TOKEN_MS, charsPerSecond: CHARACTERS_A_SECOND, chunk: 8 };
   };
   person.model.script = { Director: answer, Researcher: answer, Generator: answer, Editor: answer };
   const sample = (request) => Object.entries(samples).find(([piece]) => request.url().includes(piece))?.[1];

@@ -39,6 +39,7 @@ export async function latest(path) {
 
 /** Keeps what the shell needs, and this build's version of whatever was used before. */
 export async function keepFiles() {
+  await latest("config.json");
   const used = (await (await caches.open(CACHE)).keys()).map(
     ({ url }) => url.slice(ROOT.length).split("?")[0],
   );

@@ -18,7 +18,7 @@ async function check(person, screen) {
   if (!(await person.page.evaluate(() => "axe" in window))) await person.page.evaluate(axe.source);
   const { violations, overflow } = await person.page.evaluate(async () => ({
     ...(await window.axe.run({ exclude: ["iframe"] }, { iframes: false, resultTypes: ["violations"] })),
-    overflow: document.documentElement.scrollWidth - innerWidth,
+    overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
   }));
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   assert.deepEqual(

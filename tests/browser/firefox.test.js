@@ -72,13 +72,14 @@ describe("Firefox", { skip: !FIREFOX && "Firefox is not installed" }, () => {
   test("a version that froze the tab does not run again by itself", async () => {
     model.script = {
       Generator: page(
-        "<p>Soon stuck</p><script>setTimeout(() => { for (const end = Date.now() + 9000; Date.now() < end; ); }, 1500)</script>",
+        "<p>Soon stuck</p><script>setTimeout(() => { for (const end = Date.now() + 7000; Date.now() < end; ); }, 1500)</script>",
       ),
     };
     const tab = await open(site.origin);
     await ask(tab, "freeze");
     const address = await tab.evaluate(() => location.href);
-    await sleep(7000);
+    await reads(tab, "stopped responding");
+    await sleep(300);
     await tab.close();
     const again = await open(address);
     await reads(again, "stopped responding");

@@ -26,8 +26,8 @@ pub fn Bar(open: Open) -> impl IntoView {
             (true, _) => "What should change about it?",
             _ if mode == Mode::Browse => "Go to a path",
             _ if mode.is_conversation() => "Your message",
-            (_, true) if mode == Mode::Mission => "Change something in this step",
-            (_, true) => "Change something, or ask for another app",
+            (_, true) if mode == Mode::Mission => "Change this step",
+            (_, true) => "Say what to change",
             _ => "Say what you need",
         });
     view! {

@@ -3,6 +3,7 @@
 //! In Chromium the shell goes on, and sees that a heartbeat gets no answer. In Firefox the shell freezes
 //! too, so each scene begins on a probation that is written down: one that never ended marks a hang.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use gloo_events::EventListener;
@@ -21,7 +22,7 @@ const HEARTBEAT_MS: u32 = 500;
 const HUNG_AFTER: u32 = 12;
 const PROBATION_BEATS: u32 = 30;
 /// A shell that has not had a heartbeat for this long was frozen.
-const FROZEN_MS: f64 = 4000.0;
+const FROZEN_MS: f64 = 6000.0;
 
 /// It ends when this is dropped, unless a newer scene's has taken its place.
 struct Probation {
@@ -31,8 +32,12 @@ struct Probation {
 }
 
 impl Probation {
+    fn is_open(&self) -> bool {
+        Lifetime::Remembered.get(&self.key).as_ref() == Some(&self.mark)
+    }
+
     fn end(&self) {
-        if Lifetime::Remembered.get(&self.key).as_ref() == Some(&self.mark) {
+        if self.is_open() {
             Lifetime::Remembered.remove(&self.key);
         }
     }
@@ -51,7 +56,7 @@ impl Workspace {
             mark: format!("{} {}", scene.setup.id, browser::new_id()),
         });
         let _ = Lifetime::Remembered.set(&probation.key, &probation.mark);
-        let last_beat = Rc::new(std::cell::Cell::new(browser::now()));
+        let last_beat = Rc::new(Cell::new(browser::now()));
         let (leaving, watched, beat) = (probation.clone(), scene.clone(), last_beat.clone());
         let on_leaving = EventListener::new(&browser::document(), "visibilitychange", move |_| {
             if watched.in_dialog.get()
@@ -62,18 +67,24 @@ impl Workspace {
         });
         let this = self.rc();
         async move {
-            let (_on_leaving, mut beats_since_start) = (on_leaving, 0);
+            let (_on_leaving, mut beats_since_start, mut froze) = (on_leaving, 0, false);
             loop {
                 browser::sleep(HEARTBEAT_MS).await;
-                last_beat.set(browser::now());
                 // Apps share a process, so one's dialog holds up the others.
-                let in_dialog = this
-                    .stage
-                    .running()
-                    .into_iter()
-                    .chain(this.stage.draft())
-                    .any(|scene| scene.in_dialog.get());
-                if in_dialog || !scene.frame.has_loaded() {
+                let scenes: Vec<_> = this.stage.running().into_iter().chain(this.stage.draft()).collect();
+                // Judged a beat late, since word of a dialog that paused the shell comes after the pause.
+                let thawed = std::mem::replace(
+                    &mut froze,
+                    browser::now() - last_beat.replace(browser::now()) > FROZEN_MS,
+                );
+                if thawed
+                    && probation.is_open()
+                    && !browser::document().hidden()
+                    && !scenes.iter().any(|scene| scene.had_dialog.get())
+                {
+                    return this.on_hang();
+                }
+                if scenes.iter().any(|scene| scene.in_dialog.get()) || !scene.frame.has_loaded() {
                     continue;
                 }
                 if scene.silence.get() >= HUNG_AFTER {

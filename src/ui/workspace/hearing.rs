@@ -101,7 +101,10 @@ impl Workspace {
                     );
                 }
             }
-            FromApp::Dialog { open } => scene.in_dialog.set(open),
+            FromApp::Dialog { open } => {
+                scene.in_dialog.set(open);
+                scene.had_dialog.set(true);
+            }
             FromApp::State { patch } => {
                 scene.setup.data.borrow_mut().state.extend(patch);
                 self.data_changed(scene, length);

@@ -83,6 +83,7 @@ pub struct Scene {
     /// Heartbeats since it last spoke.
     pub silence: Cell<u32>,
     pub in_dialog: Cell<bool>,
+    pub had_dialog: Cell<bool>,
     pub height: Cell<u32>,
     pub calls: Tasks,
     /// What the shell is asking the person on its behalf.
@@ -113,6 +114,7 @@ impl Scene {
             committed: Once::new(),
             silence: Cell::default(),
             in_dialog: Cell::default(),
+            had_dialog: Cell::default(),
             height: Cell::default(),
             calls: Tasks::default(),
             asking: Tasks::default(),
