@@ -17,6 +17,7 @@ mod scene;
 mod skills;
 mod snapshots;
 mod stage;
+mod tabs;
 mod telling;
 pub mod transfer;
 mod turns;
@@ -264,43 +265,6 @@ impl Workspace {
         spawn_local(async move {
             while this.can_write() && this.records.has_staged() && this.flush().await.is_ok() {}
             this.flushing.set(false);
-        });
-    }
-
-    /// Keeps the write lock until another tab takes it, and then waits to have it again.
-    fn hold(&self, lock: Option<Lock>) {
-        let lock = lock.map(Rc::new);
-        self.lock.replace(lock.clone());
-        if lock.is_none() {
-            self.become_reader();
-        }
-        let this = self.rc();
-        self.tasks.spawn(async move {
-            if let Some(lock) = lock {
-                lock.lost().await;
-                this.become_reader();
-            }
-            // Long enough for a tab that took over to have claimed it for good.
-            browser::sleep(1000).await;
-            Lock::claim(&this.id, Claim::WhenFree).await;
-            route::reopen();
-        });
-    }
-
-    fn become_reader(&self) {
-        self.standing.set(Standing::Reader);
-        self.records.forget_staged();
-        self.stop();
-        self.clear_stage();
-    }
-
-    /// Takes the session from the tab that has it.
-    pub fn take_over(&self) {
-        self.tasks.stop();
-        let id = self.id.clone();
-        spawn_local(async move {
-            Lock::claim(&id, Claim::TakeOver).await;
-            route::reopen();
         });
     }
 

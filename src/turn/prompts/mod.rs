@@ -1,27 +1,22 @@
 //! Each role's request. What changes least comes first, so that providers can cache it.
 
-use serde_json::json;
+mod sections;
 
+use self::sections::{app_tools, brief, files, house_style, parts, research, sections, tools};
 use super::research::MAX_ROUNDS;
 use super::{Base, Context, Draft, Situation};
-use crate::design::Brief;
 use crate::document::shelf;
-use crate::llm::{Message, Part, Request, ToolSpec};
-use crate::session::{App, AskKind, Attachment, Mode, Research, Status, Turn};
+use crate::llm::{Message, Part, Request};
+use crate::session::{App, AskKind, Mode, Research, Status, Turn};
 use crate::settings::Role;
-use crate::text::{sample, shorten};
+use crate::text::shorten;
 use crate::tools::catalog;
-
-/// How many of the latest tool results a request describes, and in how many bytes each.
-const STEPS_SHOWN: usize = 12;
-const STEP_SAMPLE: usize = 2000;
-const REFERENCE_SAMPLE: usize = 24_000;
 
 pub fn director(context: &Context) -> Request {
     let fonts: Vec<_> = shelf::fonts().map(|font| format!("- {}: {}", font.family, font.character)).collect();
-    let mut system = include_str!("../../prompts/director.md").replace("{{fonts}}", &fonts.join("\n"));
+    let mut system = include_str!("../../../prompts/director.md").replace("{{fonts}}", &fonts.join("\n"));
     if context.model.concurrency() > 1 {
-        system += &include_str!("../../prompts/director-parts.md")
+        system += &include_str!("../../../prompts/director-parts.md")
             .replace("{{parts}}", &context.model.concurrency().to_string());
     }
     let images = context
@@ -46,7 +41,8 @@ pub fn director(context: &Context) -> Request {
 }
 
 pub fn researcher(context: &Context, inherited: &Research) -> Request {
-    let system = include_str!("../../prompts/researcher.md").replace("{{rounds}}", &MAX_ROUNDS.to_string());
+    let system =
+        include_str!("../../../prompts/researcher.md").replace("{{rounds}}", &MAX_ROUNDS.to_string());
     let (tools, connected) = tools(context);
     let text = sections(&[
         ("Connected", connected),
@@ -65,13 +61,13 @@ pub fn researcher(context: &Context, inherited: &Research) -> Request {
 /// `base` is the version that is being drawn afresh.
 pub fn generator(context: &Context, draft: &Draft, base: Option<&Base>, part: Option<&str>) -> Request {
     let reply = if part.is_some() {
-        include_str!("../../prompts/generator-part.md")
+        include_str!("../../../prompts/generator-part.md")
     } else {
-        include_str!("../../prompts/generator-whole.md")
+        include_str!("../../../prompts/generator-whole.md")
     };
     let system = with_stage(
         context,
-        &include_str!("../../prompts/generator.md").replace("{{reply}}", reply),
+        &include_str!("../../../prompts/generator.md").replace("{{reply}}", reply),
         &draft.app,
     );
     let text = sections(&[
@@ -98,7 +94,7 @@ pub fn generator(context: &Context, draft: &Draft, base: Option<&Base>, part: Op
 
 /// It carries the current document and no history, so the tenth change costs what the first did.
 pub fn editor(context: &Context, draft: &Draft, instruction: String) -> Request {
-    let system = with_stage(context, include_str!("../../prompts/editor.md"), &draft.app);
+    let system = with_stage(context, include_str!("../../../prompts/editor.md"), &draft.app);
     let (tools, connected) = tools(context);
     let names: Vec<_> = context.situation.app_tools.iter().map(catalog::signature).collect();
     let stable = sections(&[
@@ -124,7 +120,7 @@ pub fn planner(context: &Context) -> Request {
     request(
         context,
         Role::Planner,
-        include_str!("../../prompts/planner.md").to_owned(),
+        include_str!("../../../prompts/planner.md").to_owned(),
         [context.situation.contents.clone(), vec![text]].concat(),
     )
 }
@@ -132,7 +128,7 @@ pub fn planner(context: &Context) -> Request {
 /// `previous` is the path and markup of the page that led here.
 pub fn browse(context: &Context, app: &App, previous: Option<(String, String)>) -> Request {
     let fonts: Vec<_> = shelf::fonts().map(|font| font.family.as_str()).collect();
-    let system = include_str!("../../prompts/browse.md").replace("{{fonts}}", &fonts.join(", "));
+    let system = include_str!("../../../prompts/browse.md").replace("{{fonts}}", &fonts.join(", "));
     let text = sections(&[
         house_style(context),
         ("Stylesheet", app.base_css.clone()),
@@ -151,11 +147,11 @@ pub fn builder(context: &Context, shown: Option<&Draft>, instruction: String) ->
     let Situation { mode, history, contents, .. } = &context.situation;
     let is_chat = *mode == Mode::Chat;
     let role = if is_chat {
-        include_str!("../../prompts/builder-chat.md")
+        include_str!("../../../prompts/builder-chat.md")
     } else {
-        include_str!("../../prompts/builder-workbench.md")
+        include_str!("../../../prompts/builder-workbench.md")
     };
-    let system = include_str!("../../prompts/builder.md")
+    let system = include_str!("../../../prompts/builder.md")
         .replace("{{mode}}", role.trim())
         .replace("{{components}}", &impromptu_openui::signatures());
     let (tools, connected) = tools(context);
@@ -214,111 +210,12 @@ fn request(context: &Context, role: Role, system: String, parts: Vec<Part>) -> R
 }
 
 fn with_stage(context: &Context, prompt: &str, app: &App) -> String {
-    let base = if app.base_css.is_empty() { "" } else { include_str!("../../prompts/base.md") };
-    let stage = include_str!("../../prompts/stage.md").replace("{{base}}", base);
+    let base = if app.base_css.is_empty() { "" } else { include_str!("../../../prompts/base.md") };
+    let stage = include_str!("../../../prompts/stage.md").replace("{{base}}", base);
     prompt.replace(
         "{{stage}}",
         stage
             .replace("{{libraries}}", &catalog::briefing(&context.situation.libraries, false).text)
             .trim_end(),
     )
-}
-
-/// Those that are not empty, each under its heading.
-fn sections(sections: &[(&str, String)]) -> Part {
-    let filled = sections.iter().filter(|(_, text)| !text.is_empty());
-    Part::Text(
-        filled.map(|(heading, text)| format!("## {heading}\n{text}")).collect::<Vec<_>>().join("\n\n")
-            + "\n\n",
-    )
-}
-
-/// The tools for a model to call, and what it is told of their sources.
-fn tools(context: &Context) -> (Vec<ToolSpec>, String) {
-    let Situation { model_tools, sources, files, .. } = &context.situation;
-    let briefing = catalog::briefing(sources, true);
-    let is_of_use = |spec: &&ToolSpec| match spec.name.as_str() {
-        catalog::SEARCH | catalog::CALL => briefing.needs_search,
-        name if name.starts_with("data.") || name.starts_with("files.") => {
-            files.iter().any(|file| file.shown)
-        }
-        "components.options" => context.situation.mode.is_conversation(),
-        _ => true,
-    };
-    let built_in = model_tools.iter().filter(is_of_use).cloned();
-    (built_in.chain(briefing.specs.iter().cloned()).collect(), briefing.text)
-}
-
-/// The tools for an app to call.
-fn app_tools(context: &Context) -> String {
-    let line = |spec: &ToolSpec| format!("- {} {}", catalog::signature(spec), spec.description);
-    let lines: Vec<_> = context.situation.app_tools.iter().map(line).collect();
-    format!("{}\n{}", lines.join("\n"), catalog::briefing(&context.situation.sources, false).text)
-        .trim()
-        .to_owned()
-}
-
-fn house_style(context: &Context) -> (&'static str, String) {
-    (
-        "House style, which overrules your own taste",
-        context.situation.style.as_ref().map(|style| json!(style).to_string()).unwrap_or_default(),
-    )
-}
-
-fn files(context: &Context) -> String {
-    context.situation.files.iter().map(Attachment::description).collect::<Vec<_>>().join("\n\n")
-}
-
-fn brief(brief: &Brief) -> String {
-    let Brief { title, metaphor, palette, typography, layout, motion, banned, steps, .. } = brief;
-    let fields = [
-        ("Title", title.clone()),
-        ("Metaphor", metaphor.clone()),
-        ("Colours", if metaphor.is_empty() { String::new() } else { json!(palette).to_string() }),
-        ("Heading font", typography.display.clone()),
-        ("Text font", typography.body.clone()),
-        ("Layout", layout.clone()),
-        ("Motion", motion.clone()),
-        ("The person can", steps.join("; ")),
-        ("Avoid", banned.join("; ")),
-    ];
-    let filled = fields.iter().filter(|(_, text)| !text.is_empty());
-    filled.map(|(name, text)| format!("{name}: {text}")).collect::<Vec<_>>().join("\n")
-}
-
-fn parts(brief: &Brief) -> String {
-    let parts: Vec<_> = brief.parts.iter().map(|part| format!("- {}: {}", part.id, part.purpose)).collect();
-    format!(
-        "{}\nShared state at first: {}\nShared CSS, on a body that is a grid 1200px wide: {}",
-        parts.join("\n"),
-        brief.state,
-        brief.shared_css
-    )
-}
-
-fn research(research: &Research) -> String {
-    if research.found_nothing() {
-        return "It was tried, and no data was found. The page must say so, and must not present any figure as looked up."
-            .to_owned();
-    }
-    let mut lines = vec![research.summary.clone()];
-    if !research.data.is_null() {
-        lines.push(format!("agui.research.data = {}", sample(&research.data, 8000)));
-    }
-    let steps = research.steps.iter().enumerate().filter(|(_, step)| step.ok).rev().take(STEPS_SHOWN);
-    // Where the Researcher drew data from the prose results, those need not be read again.
-    let is_prose = |tool: &str| tool == "web.search" && !research.data.is_null();
-    let mut samples: Vec<_> = steps
-        .filter(|(_, step)| !is_prose(&step.tool))
-        .map(|(at, step)| {
-            format!(
-                "agui.research.steps[{at}].result, from {} = {}",
-                step.tool,
-                sample(&step.result, if step.is_reference() { REFERENCE_SAMPLE } else { STEP_SAMPLE })
-            )
-        })
-        .collect();
-    samples.reverse();
-    lines.extend(samples);
-    lines.join("\n").trim().to_owned()
 }
