@@ -8,6 +8,7 @@ pub mod document;
 pub mod io;
 pub mod llm;
 pub mod model;
+pub mod relay;
 pub mod replay;
 pub mod session;
 pub mod settings;

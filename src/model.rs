@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::io::Io;
+use crate::llm::agent::Agent;
 use crate::llm::{self, Endpoint, Failure, Message, Part, Progress, Reply, Request, Usage};
 use crate::session::ModelCall;
 use crate::settings::{Provider, Role};
@@ -20,6 +21,8 @@ pub trait Observer {
     /// Something the person should still know when the turn is over.
     fn notice(&self, text: String);
     fn called(&self, call: ModelCall, transcript: Transcript);
+    /// The model has seen something of the person's own, by no tool of ours.
+    fn saw_private(&self);
 }
 
 /// A call's text, for the inspector. It is not stored.
@@ -39,6 +42,9 @@ pub enum Streamed<'a> {
 impl Model {
     /// How many requests may run at once. A server on this machine usually answers one at a time.
     pub fn concurrency(&self) -> usize {
+        if Agent::at(&self.endpoint.base_url).is_some() {
+            return 1;
+        }
         self.provider.concurrency.unwrap_or(if self.endpoint.is_loopback() { 1 } else { 5 }).clamp(1, 5)
     }
 
@@ -84,6 +90,10 @@ impl Model {
                 stream(Streamed::Restart);
             }
             Progress::Notice(text) => self.observer.notice(text),
+            Progress::Reading(row) => {
+                self.observer.saw_private();
+                self.observer.narrate(row);
+            }
         };
         let reply = llm::complete(self.io.as_ref(), &self.endpoint, request, &mut progress).await?;
         (meter.call.usage, meter.call.failed) = (reply.usage, false);

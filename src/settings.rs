@@ -21,6 +21,8 @@ pub struct Settings {
     pub recent_looks: Vec<String>,
     /// Their headers are secrets, and kept as such.
     pub servers: Vec<ServerConfig>,
+    /// The addresses of those servers that `tools.install` added.
+    pub installed: BTreeSet<String>,
     pub apis: Vec<ApiConfig>,
     /// By name. Their content is in the database.
     pub skills: BTreeSet<String>,
@@ -117,6 +119,7 @@ impl Settings {
 
     /// Some services put the key in the address's query.
     pub fn for_backup(mut self) -> Self {
+        self.installed.clear();
         for server in &mut self.servers {
             server.url.truncate(server.url.find('?').unwrap_or(server.url.len()));
         }

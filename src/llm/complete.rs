@@ -1,5 +1,6 @@
 //! One reply from a model, in as many pieces as it takes.
 
+use super::agent::Agent;
 use super::names::Names;
 use super::retry::Exchange;
 use super::stitch::Draft;
@@ -22,6 +23,9 @@ pub async fn complete(
     request: &Request,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Reply, Failure> {
+    if let Some(agent) = Agent::at(&endpoint.base_url) {
+        return agent.complete(io, request, progress).await;
+    }
     check(endpoint, request)?;
     let author = quirks::author(endpoint, &request.model);
     let mut exchange = Exchange { io, endpoint, progress, draft: Draft::default(), notices: Vec::new() };

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
+use super::agent::Agent;
 use super::{Failure, FailureKind, PRESETS, WebTool};
 use crate::io::HttpRequest;
 
@@ -126,6 +127,9 @@ impl Endpoint {
 
 /// Turns an address, as a person typed or pasted it, into a base URL. The error says what to change.
 pub fn normalize_base_url(typed: &str, protocol: Protocol) -> Result<String, String> {
+    if Agent::at(typed).is_some() {
+        return Ok(typed.to_owned());
+    }
     let mut url = parse_address(typed)?;
     let pasted = url.path().trim_end_matches('/').to_owned();
     let path = without_route(&pasted);

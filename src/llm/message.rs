@@ -16,6 +16,17 @@ pub struct Request {
     pub max_tokens: u32,
     /// Runs before anyone could approve it, so it belongs in a request of its own.
     pub web: Option<WebTool>,
+    pub thread: Option<Thread>,
+}
+
+/// A request's place in a conversation, for a model that keeps its own record of it.
+#[derive(Clone, Debug, Default)]
+pub struct Thread {
+    /// The ids of this turn and the one before it.
+    pub turn: String,
+    pub previous: Option<String>,
+    /// The piece of the first message that retells the earlier turns.
+    pub recap: String,
 }
 
 impl Request {
@@ -194,4 +205,6 @@ pub enum Progress<'a> {
     Restart,
     /// Something the person should know, such as that the model went on without tools.
     Notice(String),
+    /// A coding agent is reading the person's files, as this line says.
+    Reading(String),
 }

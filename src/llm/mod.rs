@@ -4,6 +4,7 @@
 //! by `retry`, which waits out passing failures and learns a server's `quirks`. `wire` has one file for
 //! each protocol, and `stream` feeds it a response's events.
 
+pub mod agent;
 mod complete;
 mod context;
 mod endpoint;
@@ -27,8 +28,8 @@ pub use complete::complete;
 pub use endpoint::{Endpoint, Protocol, normalize_base_url};
 pub use failure::{Failure, FailureKind};
 pub use message::{
-    Citation, Echo, Effort, Message, Part, Progress, Reply, Request, Stop, ToolCall, ToolResult, ToolSpec,
-    Usage, WebTool,
+    Citation, Echo, Effort, Message, Part, Progress, Reply, Request, Stop, Thread, ToolCall, ToolResult,
+    ToolSpec, Usage, WebTool,
 };
 pub use models::list_models;
 pub use presets::{PRESETS, Preset};

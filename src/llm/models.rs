@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::agent::Agent;
 use super::failure::Rejection;
 use super::wire::{list, text};
 use super::{Endpoint, Failure, FailureKind, Protocol, contains_any};
@@ -12,6 +13,9 @@ const MAX_ANSWER_BYTES: usize = 16 << 20;
 
 /// The models that can hold a conversation, sorted by name.
 pub async fn list_models(io: &dyn Io, endpoint: &Endpoint) -> Result<Vec<String>, Failure> {
+    if let Some(agent) = Agent::at(&endpoint.base_url) {
+        return Ok(agent.models());
+    }
     endpoint.check()?;
     let path = match endpoint.protocol {
         Protocol::Anthropic => "/models?limit=1000",

@@ -1,5 +1,6 @@
 //! The providers that Settings offers by name.
 
+use super::agent::{Agent, OWN_MODEL};
 use super::{Protocol, openrouter};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,5 +95,21 @@ pub const PRESETS: &[Preset] = &[
         model: "",
         key_url: None,
         hint: "Runs on your machine. Start its server with Enable CORS on, and a context length of 32768.",
+    },
+    Preset {
+        name: Agent::Claude.name(),
+        protocol: Protocol::Anthropic,
+        base_url: Agent::Claude.base_url(),
+        model: OWN_MODEL,
+        key_url: None,
+        hint: "The Claude Code that you are signed in to, run by the relay. It needs no API key.",
+    },
+    Preset {
+        name: Agent::Codex.name(),
+        protocol: Protocol::OpenaiResponses,
+        base_url: Agent::Codex.base_url(),
+        model: OWN_MODEL,
+        key_url: None,
+        hint: "The Codex that you are signed in to, run by the relay. It needs no API key.",
     },
 ];

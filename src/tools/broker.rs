@@ -45,6 +45,8 @@ pub struct Approval {
     pub questions: Vec<Question>,
     /// What would be sent, where the tool can say more than its arguments do.
     pub request: Option<String>,
+    /// The tool's own account of the call, shown in place of the arguments.
+    pub card: Option<String>,
 }
 
 pub struct Broker {
@@ -134,6 +136,10 @@ impl Broker {
             params: params.clone(),
             questions: questions.clone(),
             request: self.find(name).and_then(|tool| tool.dry_run(params)),
+            card: match self.find(name) {
+                Some(tool) => tool.card(params).await,
+                None => None,
+            },
         };
         match self.overseer.ask(approval).await {
             Verdict::Allow => {

@@ -3,6 +3,8 @@
 mod audit;
 mod broker;
 pub mod catalog;
+pub mod commands;
+pub mod discovery;
 pub mod files;
 pub mod llm;
 pub mod mcp;
@@ -23,8 +25,9 @@ use serde_json::{Map, Value, json};
 pub use self::audit::{AuditEntry, Decision};
 pub use self::broker::{Approval, Broker, Overseer, Verdict};
 pub use self::permissions::{ALLOWANCE, Access, AppPermissions, Caller, Permissions, Question};
-use crate::io::{self, HttpRequest, Io};
+use crate::io::{self, HttpRequest, HttpResponse, Io};
 use crate::llm::ToolSpec;
+use crate::relay::Relay;
 
 /// A failure is a sentence for whoever called, and may be shown to the person.
 pub type Outcome = Result<Value, String>;
@@ -38,6 +41,10 @@ pub trait Tool {
     /// What the call would send, without sending it, if the tool can tell. It holds no credential.
     fn dry_run(&self, _params: &Value) -> Option<String> {
         None
+    }
+    /// What the approval card shows in place of the arguments, if those could mislead.
+    fn card<'a>(&'a self, _params: &'a Value) -> LocalBoxFuture<'a, Option<String>> {
+        std::future::ready(None).boxed_local()
     }
 }
 
@@ -94,10 +101,20 @@ pub fn text_param<'a>(params: &'a Value, name: &str) -> Result<&'a str, String> 
 const BODY_LIMIT: usize = 5_000_000;
 const TIMEOUT_MS: u32 = 20_000;
 
-/// The body of a successful answer from a web service, within bounds of time and size.
 async fn download(io: &dyn Io, request: HttpRequest) -> Result<String, String> {
+    let sent =
+        io.send(request).map(|sent| sent.map_err(|_| "it could not be reached from a browser".to_owned()));
+    body(io, sent.boxed_local()).await
+}
+
+async fn download_through(relay: &Relay, request: HttpRequest) -> Result<String, String> {
+    body(relay.io.as_ref(), async { Ok(relay.forward(&request).await?) }.boxed_local()).await
+}
+
+/// The body of a successful answer from a web service, within bounds of time and size.
+async fn body(io: &dyn Io, sent: LocalBoxFuture<'_, Result<HttpResponse, String>>) -> Result<String, String> {
     let answer = async {
-        let response = io.send(request).await.map_err(|_| "it could not be reached from a browser")?;
+        let response = sent.await?;
         if !response.is_success() {
             return Err(format!("it answered {}", response.status));
         }

@@ -6,7 +6,7 @@ use super::research::MAX_ROUNDS;
 use super::{Base, Context, Draft, Situation};
 use crate::design::Brief;
 use crate::document::shelf;
-use crate::llm::{Message, Part, Request, ToolSpec};
+use crate::llm::{Message, Part, Request, Thread, ToolSpec};
 use crate::session::{App, AskKind, Attachment, Mode, Research, Status, Turn};
 use crate::settings::Role;
 use crate::text::{sample, shorten};
@@ -180,14 +180,20 @@ pub fn builder(context: &Context, shown: Option<&Draft>, instruction: String) ->
         ("Today", context.situation.today.clone()),
         ("Files", files(context)),
     ]);
+    let recap = history.iter().map(exchange).collect::<Vec<_>>().join("\n\n");
     let changing = sections(&[
-        ("Conversation so far", history.iter().map(exchange).collect::<Vec<_>>().join("\n\n")),
+        ("Conversation so far", recap.clone()),
         ("Research", shown.filter(|_| !is_chat).map(|shown| research(&shown.research)).unwrap_or_default()),
         (if is_chat { "Your latest interface" } else { "The app as it is" }, source.unwrap_or_default()),
         ("Message", instruction),
     ]);
     Request {
         tools,
+        thread: Some(Thread {
+            turn: context.id.to_owned(),
+            previous: history.last().map(|turn| turn.id.clone()),
+            recap,
+        }),
         ..request(
             context,
             Role::Builder,

@@ -54,6 +54,8 @@ impl Surface for Recorder {
 impl Observer for Recorder {
     fn narrate(&self, _: String) {}
     fn notice(&self, _: String) {}
+    fn saw_private(&self) {}
+
     fn called(&self, _: ModelCall, transcript: Transcript) {
         self.requests.borrow_mut().push(transcript.request);
     }

@@ -47,7 +47,8 @@ impl Cards {
             Caller::Model(role) => role.name(),
             Caller::App(_) => "app",
         };
-        let arguments = serde_json::to_string_pretty(&approval.params).unwrap_or_default();
+        let arguments =
+            approval.card.or_else(|| serde_json::to_string_pretty(&approval.params).ok()).unwrap_or_default();
         let card = Card {
             title: format!("The {caller} wants to use {}", approval.tool),
             explanation: approval.questions.iter().map(Question::explanation).collect::<Vec<_>>().join(" "),

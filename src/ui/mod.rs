@@ -8,6 +8,7 @@ mod handover;
 mod intake;
 mod library;
 mod notices;
+mod relay;
 mod route;
 mod shell;
 mod sign_in;

@@ -11,7 +11,7 @@ use super::composer::Composer;
 use super::connections::Connections;
 use super::notices::{Notice, Notices};
 use super::workspace::Workspace;
-use super::{library, route, sign_in, views};
+use super::{library, relay, route, sign_in, views};
 use crate::bridge::Shortcut;
 use crate::browser::local::Lifetime;
 use crate::browser::{self, blobs, net, secrets};
@@ -76,6 +76,7 @@ pub fn start() {
                 .maybe_update(|settings| std::mem::replace(settings, stored_settings()) != *settings);
         });
         Effect::new(move || shell.connections.follow_settings());
+        relay::start();
         route::follow();
         spawn_local(shell.load_config());
         spawn_local(async move {

@@ -153,7 +153,7 @@ fn run(io: &ScriptedIo, endpoint: &Endpoint, request: &Request) -> Run {
         Progress::Text(text) => shown.push_str(text),
         Progress::Reasoning(text) => reasoning.push_str(text),
         Progress::Waiting { milliseconds, .. } => waits.push(milliseconds),
-        Progress::Notice(notice) => notices.push(notice),
+        Progress::Notice(notice) | Progress::Reading(notice) => notices.push(notice),
         Progress::Restart => {
             shown.clear();
             restarts += 1;

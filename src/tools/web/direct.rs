@@ -12,19 +12,22 @@ const INLINE: [&str; 12] =
 const NOT_CONTENT: [&str; 4] = ["nav", "noscript", "svg", "template"];
 
 pub async fn fetch(io: &dyn Io, url: &Url) -> Outcome {
-    let body = download(io, HttpRequest::get(url.as_str())).await?;
+    read(url, &download(io, HttpRequest::get(url.as_str())).await?)
+}
+
+pub fn read(url: &Url, body: &str) -> Outcome {
     if body.contains('\0') {
         return Err("it is not text".to_owned());
     }
     if !body.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).starts_with('<') {
-        return page(url, "", "", &body);
+        return page(url, "", "", body);
     }
-    let [title, description, text] = readable(&body);
+    let [title, description, text] = readable(body);
     page(url, &title, &description, &text)
 }
 
 /// The page's title, description and text.
-fn readable(html: &str) -> [String; 3] {
+pub fn readable(html: &str) -> [String; 3] {
     let [mut title, mut description, mut text] = <[String; 3]>::default();
     let mut skipped_depth = 0_usize;
     for token in markup::tokens(html) {
@@ -52,9 +55,16 @@ fn readable(html: &str) -> [String; 3] {
 }
 
 /// Only the common references: the full table is large, and a model reads the rest as they are.
-fn unescape(text: &str) -> String {
-    let references =
-        [("&nbsp;", " "), ("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#39;", "'"), ("&amp;", "&")];
+pub fn unescape(text: &str) -> String {
+    let references = [
+        ("&nbsp;", " "),
+        ("&lt;", "<"),
+        ("&gt;", ">"),
+        ("&quot;", "\""),
+        ("&#39;", "'"),
+        ("&#x27;", "'"),
+        ("&amp;", "&"),
+    ];
     references.iter().fold(text.to_owned(), |text, (reference, character)| text.replace(reference, character))
 }
 

@@ -1,6 +1,7 @@
 //! `web.search` and `web.fetch`. Each tries its back ends in order until one answers.
 
 mod direct;
+mod engines;
 mod jina;
 mod provider;
 mod tavily;
@@ -13,15 +14,20 @@ use futures::future::LocalBoxFuture;
 use serde_json::{Value, json};
 use url::{Host, Url};
 
-use super::{Access, Caller, Outcome, Tool, spec, text_param};
-use crate::io::Io;
+use self::engines::Engine;
+use super::{Access, Caller, Outcome, Tool, download_through, spec, text_param};
+use crate::io::{HttpRequest, Io};
 use crate::llm::{ToolSpec, WebTool};
 use crate::model::Model;
+use crate::relay::Relay;
 use crate::text::shorten;
 
-/// The addresses that the two services' keys are kept for.
-pub const TAVILY: &str = "https://api.tavily.com";
-pub const JINA: &str = "https://jina.ai";
+const TAVILY: &str = "https://api.tavily.com";
+const JINA: &str = "https://jina.ai";
+const BRAVE: &str = "https://api.search.brave.com";
+const SERPER: &str = "https://google.serper.dev";
+/// What each of [`Keys`] is kept under, in order.
+pub const SECRETS: [&str; 5] = [TAVILY, JINA, BRAVE, SERPER, "searxng"];
 /// The most of a page's text that is kept, in characters.
 const PAGE_LIMIT: usize = 100_000;
 
@@ -29,6 +35,11 @@ const PAGE_LIMIT: usize = 100_000;
 pub struct Keys {
     pub tavily: Option<String>,
     pub jina: Option<String>,
+    pub brave: Option<String>,
+    pub serper: Option<String>,
+    /// An instance's address.
+    pub searxng: Option<String>,
+    pub relay: Option<Rc<Relay>>,
 }
 
 pub fn tools(io: &Rc<dyn Io>, keys: &Keys, model: Option<&Rc<Model>>) -> [Rc<dyn Tool>; 2] {
@@ -36,7 +47,11 @@ pub fn tools(io: &Rc<dyn Io>, keys: &Keys, model: Option<&Rc<Model>>) -> [Rc<dyn
         let keyed = [keys.tavily.clone().map(Backend::Tavily), keys.jina.clone().map(Backend::Jina)];
         let direct = (tool == WebTool::Fetch).then_some(Backend::Direct);
         let provider = model.filter(|model| model.endpoint.supports(tool)).cloned().map(Backend::Provider);
-        keyed.into_iter().chain([direct, provider, Some(Backend::Wikipedia)]).flatten().collect()
+        let relay = |wanted| keys.relay.clone().filter(|_| tool == wanted);
+        let engine = |engine| relay(WebTool::Search).map(|relay| Backend::Engine(engine, relay));
+        let relayed = relay(WebTool::Fetch).map(Backend::Relayed);
+        let keyless = [relayed, direct, provider, engine(Engine::DuckDuckGo), Some(Backend::Wikipedia)];
+        Engine::chosen(keys).map(engine).chain(keyed).chain(keyless).flatten().collect()
     };
     let search = spec(
         "web.search",
@@ -58,6 +73,9 @@ enum Backend {
     Jina(String),
     /// The address itself, if it allows pages to read it.
     Direct,
+    /// The address itself, read by the relay.
+    Relayed(Rc<Relay>),
+    Engine(Engine, Rc<Relay>),
     Provider(Rc<Model>),
     Wikipedia,
 }
@@ -90,8 +108,10 @@ impl Tool for Web {
         let mut hosts: Vec<_> = self.backends_for(&job).map(|backend| backend.host(&job)).collect();
         hosts.sort();
         hosts.dedup();
-        let paid =
-            self.backends_for(&job).any(|backend| !matches!(backend, Backend::Direct | Backend::Wikipedia));
+        let paid = self.backends_for(&job).any(|backend| match backend {
+            Backend::Engine(engine, _) => engine.is_paid(),
+            other => !matches!(other, Backend::Direct | Backend::Relayed(_) | Backend::Wikipedia),
+        });
         Access::Network { hosts, paid }
     }
 
@@ -128,7 +148,7 @@ impl Web {
 
     fn backends_for(&self, job: &Job) -> impl Iterator<Item = &Backend> {
         self.backends.iter().filter(move |backend| match (backend, job) {
-            (Backend::Direct, _) | (_, Job::Search { .. }) => true,
+            (Backend::Direct | Backend::Relayed(_), _) | (_, Job::Search { .. }) => true,
             (Backend::Wikipedia, Job::Fetch(url)) => wikipedia::is_article(url),
             (_, Job::Fetch(url)) => !is_local(url),
         })
@@ -141,6 +161,7 @@ impl Backend {
         let host = match (self, job) {
             (Self::Tavily(_), _) => host_of(TAVILY),
             (Self::Jina(_), _) => host_of(JINA),
+            (Self::Engine(engine, _), _) => host_of(engine.address()),
             (Self::Provider(model), _) => host_of(&model.endpoint.base_url),
             (_, Job::Fetch(url)) => url.host_str().map(str::to_owned),
             (_, Job::Search { .. }) => host_of(wikipedia::ENGLISH),
@@ -155,7 +176,13 @@ impl Backend {
             (Self::Provider(model), &Job::Search { query, limit }) => {
                 provider::search(model, query, limit).await
             }
-            (Self::Wikipedia | Self::Direct, &Job::Search { query, limit }) => {
+            (Self::Engine(engine, relay), &Job::Search { query, limit }) => {
+                engine.search(relay, query, limit).await
+            }
+            (Self::Relayed(relay) | Self::Engine(_, relay), Job::Fetch(url)) => {
+                direct::read(url, &download_through(relay, HttpRequest::get(url.as_str())).await?)
+            }
+            (Self::Wikipedia | Self::Direct | Self::Relayed(_), &Job::Search { query, limit }) => {
                 wikipedia::search(io, query, limit).await
             }
             (Self::Tavily(key), Job::Fetch(url)) => tavily::fetch(io, key, url).await,
@@ -219,7 +246,7 @@ mod tests {
     use crate::io::scripted::{ScriptedIo, response};
 
     fn with_keys(io: &Rc<ScriptedIo>) -> [Rc<dyn Tool>; 2] {
-        let keys = Keys { tavily: Some("T".into()), jina: Some("J".into()) };
+        let keys = Keys { tavily: Some("T".into()), jina: Some("J".into()), ..Keys::default() };
         tools(&(io.clone() as Rc<dyn Io>), &keys, None)
     }
 

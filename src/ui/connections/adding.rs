@@ -8,11 +8,12 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 use web_sys::{Blob, File};
 
+use super::super::relay;
 use super::super::shell::shell;
 use super::Target;
 use super::mcp_host::BrowserHost;
 use crate::browser::database::{self, Change, Store};
-use crate::browser::{self, blobs, net, secrets, worker};
+use crate::browser::{self, blobs, secrets, worker};
 use crate::io::HttpRequest;
 use crate::settings::ApiConfig;
 use crate::tools::mcp;
@@ -37,7 +38,8 @@ pub async fn api_at(address: &str) -> Result<Api, String> {
     let address = url::Url::parse(address.trim())
         .map_err(|_| "Give the document's whole address, starting with https://.")?;
     let unreachable = "The document could not be loaded. If its site does not allow pages to read it, download it and choose the file.";
-    let response = net::io().send(HttpRequest::get(address.as_str())).await.map_err(|_| unreachable)?;
+    let response =
+        relay::service_io().send(HttpRequest::get(address.as_str())).await.map_err(|_| unreachable)?;
     if !response.is_success() {
         return Err(format!("That address answered {}.", response.status));
     }
@@ -93,7 +95,7 @@ pub async fn remove(target: Target) -> Result<(), String> {
     database::write(vec![Change::Remove(Store::Library, target.id())]).await
 }
 
-fn add(target: &Target, secret: &str) -> Result<(), String> {
+pub fn add(target: &Target, secret: &str) -> Result<(), String> {
     secrets::set(&target.secret_name(), secret, secrets::lifetime(&target.secret_name()))?;
     shell().change_settings(|settings| {
         unlist(settings, target);

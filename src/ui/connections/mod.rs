@@ -11,9 +11,10 @@ use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
+use super::relay;
 use super::shell::{endpoint, shell};
 use crate::browser::database::{self, Change, Store};
-use crate::browser::{self, Task, audit_log, net, secrets};
+use crate::browser::{self, Task, audit_log, secrets};
 use crate::document::shelf;
 use crate::model::{Model, Observer, Transcript};
 use crate::session::ModelCall;
@@ -76,18 +77,21 @@ impl Target {
         let secret = secrets::get(&self.secret_name());
         match self.clone() {
             Self::Server(mut server) => {
+                let io = relay::server_io(&server);
                 server.headers.extend(
                     secret.and_then(|json| serde_json::from_str::<Vec<_>>(&json).ok()).unwrap_or_default(),
                 );
-                let connected =
-                    mcp::connect(net::io(), Rc::new(mcp_host::BrowserHost), server, may_sign_in).await?;
+                let connected = mcp::connect(io, Rc::new(mcp_host::BrowserHost), server, may_sign_in).await?;
                 (source.tools, source.docs) = (connected.tools, connected.instructions);
             }
             Self::Api(ApiConfig { name, base_url, auth }) => {
                 let api: Rc<Api> = stored(&source.id).await.map_err(ConnectError::Failed)?;
                 source.docs.clone_from(&api.description);
-                source.tools =
-                    openapi::tools(&net::io(), api, openapi::Connection { name, base_url, auth, secret });
+                source.tools = openapi::tools(
+                    &relay::service_io(),
+                    api,
+                    openapi::Connection { name, base_url, auth, secret },
+                );
             }
             Self::Skill(_) => {
                 source = skill_source(&*stored::<Skill>(&source.id).await.map_err(ConnectError::Failed)?);
@@ -113,10 +117,11 @@ impl Connections {
         let own = (settings.servers.into_iter().map(Target::Server))
             .chain(settings.apis.into_iter().map(Target::Api))
             .chain(settings.skills.into_iter().map(Target::Skill));
-        // A deployment's servers are on unless they are switched off.
+        // A deployment's and the relay's servers are on unless they are switched off.
         let targets = config
             .servers
             .into_iter()
+            .chain(relay::servers())
             .map(|server| (Target::Server(server), true))
             .chain(own.map(|target| (target, false)));
         let wanted: BTreeMap<_, _> = targets.map(|(target, on)| (target.id(), (target, on))).collect();
@@ -155,6 +160,7 @@ impl Connections {
     pub async fn settled(self) {
         let began = browser::now();
         shell().configured().await;
+        relay::settled().await;
         untrack(|| self.follow_settings());
         let is_connecting =
             || self.0.with_untracked(|all| all.values().any(|one| matches!(one.state, State::Connecting)));
@@ -181,7 +187,7 @@ impl Connections {
         } else {
             let provider = untrack(|| shell().provider()).ok_or("Choose a model first.")?;
             let model = Model {
-                io: net::io(),
+                io: relay::model_io(),
                 endpoint: endpoint(&provider),
                 provider,
                 observer: Rc::new(Unwatched),
@@ -275,6 +281,8 @@ impl Observer for Unwatched {
     fn narrate(&self, _: String) {}
 
     fn notice(&self, _: String) {}
+
+    fn saw_private(&self) {}
 
     fn called(&self, call: ModelCall, _: Transcript) {
         log_model_call("", &call);

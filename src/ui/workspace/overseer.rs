@@ -8,9 +8,10 @@ use leptos::prelude::*;
 use serde_json::json;
 
 use super::super::connections;
+use super::super::relay::{self, installs};
 use super::super::shell::{endpoint, shell};
 use super::{Standing, Workspace};
-use crate::browser::{self, audit_log, net, secrets};
+use crate::browser::{self, audit_log, net};
 use crate::document::package::Facts;
 use crate::io::Io;
 use crate::llm::ToolSpec;
@@ -19,6 +20,7 @@ use crate::replay::Replay;
 use crate::session::{App, Attachment, Research};
 use crate::settings::Provider;
 use crate::tools::catalog::{self, Source};
+use crate::tools::discovery::Discovery;
 use crate::tools::files::Files;
 use crate::tools::{self, Approval, AuditEntry, Broker, Overseer, Permissions, Tool, Verdict, web};
 use crate::turn::Situation;
@@ -39,7 +41,8 @@ impl Workspace {
     }
 
     pub(super) fn model_for(&self, provider: Provider, observer: Rc<dyn Observer>) -> Model {
-        Model { io: self.io(), endpoint: endpoint(&provider), provider, observer }
+        let io = self.replay.borrow().clone().unwrap_or_else(relay::model_io);
+        Model { io, endpoint: endpoint(&provider), provider, observer }
     }
 
     /// For tools to call.
@@ -100,10 +103,17 @@ impl Workspace {
     /// The built-in tools that both models and apps are told of.
     fn common_tools(&self) -> Vec<Rc<dyn Tool>> {
         let files: Rc<dyn Files> = self.rc();
-        let keys = web::Keys { tavily: secrets::get(web::TAVILY), jina: secrets::get(web::JINA) };
+        let is_live = self.replay.borrow().is_none();
+        let keys = if is_live { relay::search_keys() } else { web::Keys::default() };
         let mut all = Vec::from(web::tools(&self.io(), &keys, self.model().as_ref()));
         all.extend([tools::weather::tool(&self.io()), tools::osv::tool(&self.io())]);
         all.extend(tools::files::tools(&files));
+        if is_live {
+            all.extend(
+                Discovery { io: net::io(), model: self.model(), host: Rc::new(installs::Installer) }.tools(),
+            );
+            all.extend(tools::commands::tools(&relay::relay()));
+        }
         all
     }
 

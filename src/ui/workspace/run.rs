@@ -169,6 +169,10 @@ impl Observer for Run {
         self.workspace.notice(text);
     }
 
+    fn saw_private(&self) {
+        self.workspace.saw_private();
+    }
+
     fn called(&self, call: ModelCall, transcript: Transcript) {
         self.workspace.change_turn(&self.id, |turn| turn.calls.push(call.clone()));
         self.workspace.keep_transcript(call, transcript);

@@ -96,6 +96,10 @@ impl Observer for Workspace {
         shell().tell(Notice::info(&format!("turn.notice {text}"), text));
     }
 
+    fn saw_private(&self) {
+        self.change(|session| session.permissions.make_private());
+    }
+
     fn called(&self, call: ModelCall, transcript: Transcript) {
         let running = self.runs.borrow().first().cloned();
         match running {

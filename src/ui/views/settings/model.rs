@@ -4,12 +4,13 @@ use leptos::prelude::*;
 
 use super::super::parts::{Check, Field, select};
 use crate::browser::local::Lifetime;
-use crate::browser::{self, Task, net, secrets};
+use crate::browser::{self, Task, secrets};
+use crate::llm::agent::Agent;
 use crate::llm::{self, Effort, Endpoint, PRESETS, Preset, Protocol, openrouter};
 use crate::settings::{Provider, Role, RoleChoice};
 use crate::ui::notices::Notice;
 use crate::ui::shell::shell;
-use crate::ui::sign_in;
+use crate::ui::{relay, sign_in};
 
 /// How long typing must pause before models are listed.
 const PAUSE_MS: u32 = 500;
@@ -139,6 +140,7 @@ pub fn ModelSettings() -> impl IntoView {
     let preset = Memo::new(move |_| {
         PRESETS.iter().position(|preset| form.address().is_ok_and(|address| address == preset.base_url))
     });
+    let agent = Memo::new(move |_| Agent::at(&form.base_url.read()));
     let save = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
         shell.notices.dismiss("settings");
@@ -157,6 +159,8 @@ pub fn ModelSettings() -> impl IntoView {
         <form class="stack" on:submit=save>
             <div class="presets">{PRESETS.iter().enumerate().map(preset_button).collect_view()}</div>
             {move || hint(form, preset.get().map(|index| &PRESETS[index]))}
+            {move || agent.get().map(super::relay::agent_hint)}
+            <Show when=move || agent.get().is_none()>
             <div class="pair">
                 <label class="field">"Base URL"
                     <input inputmode="url" autocomplete="off" spellcheck="false" prop:value=form.base_url
@@ -168,10 +172,11 @@ pub fn ModelSettings() -> impl IntoView {
             </div>
             <Field label="API key" kind="password" value=form.key on:input=move |_| form.key_from.set(None) />
             <Check label="Remember the key in this browser (otherwise, for this tab only)" value=form.remember />
+            </Show>
             <Field label="Model" list="models" value=form.model />
             <ModelList form />
             <Roles form />
-            <Parts form />
+            <Show when=move || agent.get().is_none()><Parts form /></Show>
             <div class="row spread">
                 <span>{shell.open().map(|_| view! { <Check label="Use for this session too" value=for_session /> })}</span>
                 <button class="primary">"Save"</button>
@@ -207,7 +212,9 @@ fn ModelList(form: Form) -> impl IntoView {
         listing.set_value(Some(Task::spawn(async move {
             browser::sleep(pause).await;
             status.set("Asking for the list…".to_owned());
-            match async { Ok::<_, String>(llm::list_models(net::io().as_ref(), &endpoint?).await?) }.await {
+            match async { Ok::<_, String>(llm::list_models(relay::model_io().as_ref(), &endpoint?).await?) }
+                .await
+            {
                 Ok(names) => {
                     status.set(format!(
                         "{} to choose from, or type any name.",
