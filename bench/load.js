@@ -11,11 +11,21 @@ const LINE = { offline: false, latency: 150, downloadThroughput: 1.6e6 / 8, uplo
 
 export default async () => {
   const [browser, model, compressed] = [await launch("Chromium"), await startModelServer(), new Map()];
-  const config = JSON.stringify({ provider: { protocol: "openai-chat", baseUrl: model.baseUrl("openai-chat"), model: "scripted" } });
+  const config = JSON.stringify({
+    provider: { protocol: "openai-chat", baseUrl: model.baseUrl("openai-chat"), model: "scripted" },
+  });
   const site = await serve((request, response) => {
     const name = new URL(request.url, "http://site").pathname.slice(1) || "index.html";
-    if (!compressed.has(name)) compressed.set(name, brotliCompressSync(name === "config.json" ? config : readFileSync(join(SITE, name))));
-    response.writeHead(200, { "content-type": TYPES[extname(name)] ?? "text/plain", "content-encoding": "br", "cache-control": "max-age=600" });
+    if (!compressed.has(name))
+      compressed.set(
+        name,
+        brotliCompressSync(name === "config.json" ? config : readFileSync(join(SITE, name))),
+      );
+    response.writeHead(200, {
+      "content-type": TYPES[extname(name)] ?? "text/plain",
+      "content-encoding": "br",
+      "cache-control": "max-age=600",
+    });
     response.end(compressed.get(name));
   });
   try {
@@ -23,9 +33,19 @@ export default async () => {
     const [, ...runs] = await repeat(6, () => visit(browser, site.origin, model));
     const transfer = [...compressed.values()].reduce((total, bytes) => total + bytes.length, 0);
     return [
-      { measure: "Cold load at 1.6 Mbit/s and 150 ms → task box usable", value: ms(median(runs.map((run) => run.usable))), baseline: "HUXForm: 836 ms", target: "400 ms" },
+      {
+        measure: "Cold load at 1.6 Mbit/s and 150 ms → task box usable",
+        value: ms(median(runs.map((run) => run.usable))),
+        baseline: "HUXForm: 836 ms",
+        target: "400 ms",
+      },
       { measure: "The same → the first request leaves", value: ms(median(runs.map((run) => run.sent))) },
-      { measure: "First-load transfer, after Brotli", value: `${Math.round(transfer / 1000)} KB`, baseline: "HUXForm: 64 KB gzipped, and a server", target: "at most 500 KB" },
+      {
+        measure: "First-load transfer, after Brotli",
+        value: `${Math.round(transfer / 1000)} KB`,
+        baseline: "HUXForm: 64 KB gzipped, and a server",
+        target: "at most 500 KB",
+      },
     ];
   } finally {
     await Promise.all([browser.close(), model.close(), site.close()]);
@@ -42,7 +62,10 @@ async function visit(browser, address, model) {
   await page.locator("textarea").fill("a task");
   await page.keyboard.press("Enter");
   await until(() => askedAt);
-  const { origin, painted } = await page.evaluate(() => ({ origin: performance.timeOrigin, painted: performance.getEntriesByName("first-contentful-paint")[0].startTime }));
+  const { origin, painted } = await page.evaluate(() => ({
+    origin: performance.timeOrigin,
+    painted: performance.getEntriesByName("first-contentful-paint")[0].startTime,
+  }));
   await context.close();
   return { usable: painted, sent: askedAt - origin - LINE.latency };
 }

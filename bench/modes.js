@@ -21,7 +21,11 @@ async function longChat(person) {
     frames = Math.max(frames, await person.page.locator(".frames iframe").count());
   }
   return [
-    { measure: "A chat of 200 interface replies → an interface on screen", value: ms(median(opens)), target: "under 500 ms" },
+    {
+      measure: "A chat of 200 interface replies → an interface on screen",
+      value: ms(median(opens)),
+      target: "under 500 ms",
+    },
     { measure: "The same, most frames alive while scrolling through it", value: frames, target: "bounded" },
   ];
 }
@@ -29,11 +33,14 @@ async function longChat(person) {
 async function mission(person) {
   const paced = (text) => ({ text, firstTokenMs: 500, charsPerSecond: 400, chunk: 8 });
   const searches = [{ name: "web.search", arguments: { query: "a subject" } }];
-  await person.standIn(/wikipedia/, () => ({ json: { query: { pages: [{ title: "Found", fullurl: "https://found.example" }] } } }));
+  await person.standIn(/wikipedia/, () => ({
+    json: { query: { pages: [{ title: "Found", fullurl: "https://found.example" }] } },
+  }));
   person.model.script = {
     Planner: '{"steps": ["One", "Two", "Three"]}',
     Director: paced(JSON.stringify({ metaphor: "word ".repeat(160) })),
-    Researcher: ({ toolResults }) => (toolResults.length > 0 ? paced("A finding. ".repeat(60)) : { toolCalls: searches, firstTokenMs: 800 }),
+    Researcher: ({ toolResults }) =>
+      toolResults.length > 0 ? paced("A finding. ".repeat(60)) : { toolCalls: searches, firstTokenMs: 800 },
     Generator: paced(appOf(5000)),
   };
   const timed = async (start) => {
@@ -47,5 +54,10 @@ async function mission(person) {
   await person.mode("Mission");
   await person.ask("three steps");
   const whole = await timed(() => person.click("Proceed"));
-  return { measure: "A three-step mission with research", value: `${ms(whole)} (${Math.round((100 * whole) / (3 * oneStep))}%)`, baseline: `Three such turns: ${ms(3 * oneStep)}`, target: "under 75%" };
+  return {
+    measure: "A three-step mission with research",
+    value: `${ms(whole)} (${Math.round((100 * whole) / (3 * oneStep))}%)`,
+    baseline: `Three such turns: ${ms(3 * oneStep)}`,
+    target: "under 75%",
+  };
 }

@@ -12,11 +12,17 @@ const TASKS = read("recordings/tasks.json");
 const seconds = (milliseconds) => `${(milliseconds / 1000).toFixed(1)} s`;
 const writing = (characters) => FIRST_TOKEN_MS + (1000 * characters) / CHARACTERS_A_SECOND;
 const sum = (values) => values.reduce((total, value) => total + value, 0);
-const against = (ours, theirs) => ({ value: `${seconds(ours)} (${(theirs / ours).toFixed(1)} times sooner)`, baseline: seconds(theirs) });
+const against = (ours, theirs) => ({
+  value: `${seconds(ours)} (${(theirs / ours).toFixed(1)} times sooner)`,
+  baseline: seconds(theirs),
+});
 
 export default async () => {
   const rows = [];
-  for (const task of TASKS) rows.push(...(await withPerson({ config: { provider: { concurrency: 5 } } }, (person) => replay(person, task))));
+  for (const task of TASKS)
+    rows.push(
+      ...(await withPerson({ config: { provider: { concurrency: 5 } } }, (person) => replay(person, task))),
+    );
   return rows;
 };
 
@@ -33,12 +39,17 @@ function play(person, { replies, samples = {} }) {
   };
   person.model.script = { Director: answer, Researcher: answer, Generator: answer, Editor: answer };
   const sample = (request) => Object.entries(samples).find(([piece]) => request.url().includes(piece))?.[1];
-  return person.standIn(/^https:/, (request) => (sample(request) ? { json: sample(request) } : { status: 503 })).then(() => output);
+  return person
+    .standIn(/^https:/, (request) => (sample(request) ? { json: sample(request) } : { status: 503 }))
+    .then(() => output);
 }
 
 async function replay(person, { name, task, note, attachment, followUp, huxform }) {
   const inExamples = existsSync(new URL(`../public/examples/${name}.json`, import.meta.url));
-  const output = await play(person, read(inExamples ? `../public/examples/${name}.json` : `recordings/${name}.json`));
+  const output = await play(
+    person,
+    read(inExamples ? `../public/examples/${name}.json` : `recordings/${name}.json`),
+  );
   if (attachment) {
     await person.attach(file(attachment, readFileSync(new URL(`recordings/${attachment}`, import.meta.url))));
     await person.reads("but no rows");
@@ -47,22 +58,49 @@ async function replay(person, { name, task, note, attachment, followUp, huxform 
   const { enter, shown, idle } = await person.marks("idle");
   const { requests } = person.model;
   const parts = person.requests("Generator").length;
-  const [input, repairs] = [sum(requests.map(({ system, text, body }) => (system + text + JSON.stringify(body.tools ?? "")).length)), person.requests("Editor").length];
+  const [input, repairs] = [
+    sum(requests.map(({ system, text, body }) => (system + text + JSON.stringify(body.tools ?? "")).length)),
+    person.requests("Editor").length,
+  ];
 
   // HUXForm makes its calls one after another, and only the last is drawn.
   const times = huxform.calls.map((call) => writing(call.output));
-  const [theirInput, theirOutput] = ["input", "output"].map((side) => sum(huxform.calls.map((call) => call[side])));
+  const [theirInput, theirOutput] = ["input", "output"].map((side) =>
+    sum(huxform.calls.map((call) => call[side])),
+  );
   const label = `${name} (${note}, ${parts === 1 ? "one part" : `${parts} parts`}, ${repairs} repairs)`;
   const rows = [
-    { measure: `${label}: Enter → first content`, ...against(shown - enter, sum(times.slice(0, -1)) + writing(huxform.firstContentAt)), target: "3 times" },
-    { measure: `${name}: Enter → finished app`, ...against(idle - enter, sum(times)), target: parts === 1 ? "1.2 times" : "2 times" },
-    { measure: `${name}: characters written`, value: `${sum(output)} (${(sum(output) / theirOutput).toFixed(2)} of the baseline)`, baseline: theirOutput, target: "at most 1.5" },
-    { measure: `${name}: characters sent`, value: input, baseline: theirInput, target: parts === 1 ? "at most 20,000" : "" },
+    {
+      measure: `${label}: Enter → first content`,
+      ...against(shown - enter, sum(times.slice(0, -1)) + writing(huxform.firstContentAt)),
+      target: "3 times",
+    },
+    {
+      measure: `${name}: Enter → finished app`,
+      ...against(idle - enter, sum(times)),
+      target: parts === 1 ? "1.2 times" : "2 times",
+    },
+    {
+      measure: `${name}: characters written`,
+      value: `${sum(output)} (${(sum(output) / theirOutput).toFixed(2)} of the baseline)`,
+      baseline: theirOutput,
+      target: "at most 1.5",
+    },
+    {
+      measure: `${name}: characters sent`,
+      value: input,
+      baseline: theirInput,
+      target: parts === 1 ? "at most 20,000" : "",
+    },
   ];
   if (followUp) {
     await person.send(followUp.text);
     const marks = await person.marks("idle");
-    rows.push({ measure: `${name}: "${followUp.text}" → on screen`, ...against(marks.idle - marks.enter, sum(followUp.huxform.calls.map((call) => writing(call.output)))), target: "30 times" });
+    rows.push({
+      measure: `${name}: "${followUp.text}" → on screen`,
+      ...against(marks.idle - marks.enter, sum(followUp.huxform.calls.map((call) => writing(call.output)))),
+      target: "30 times",
+    });
   }
   return rows;
 }

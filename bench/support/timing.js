@@ -43,8 +43,7 @@ export async function withPerson(options, measure) {
     await person.started();
     person.marks = async (name, polling = 200) => {
       if (name)
-        await person.page.waitForFunction((name) => window.marks[name], name, { polling, timeout: 600_000,
-        });
+        await person.page.waitForFunction((name) => window.marks[name], name, { polling, timeout: 600_000 });
       return person.page.evaluate(() => ({
         ...window.marks,
         origin: performance.timeOrigin,

@@ -97,7 +97,12 @@ impl Frame {
     }
 
     pub fn is_shown(&self) -> bool {
-        !self.element.has_attribute("inert")
+        self.element.class_name() == "shown"
+    }
+
+    /// It stays in view, but takes no input until it is shown again.
+    pub fn freeze(&self) {
+        let _ = self.element.set_attribute("inert", "");
     }
 
     /// It has the keyboard, and the person has just clicked or typed. An app cannot fake the second.

@@ -51,6 +51,10 @@ impl Records {
         !self.staged.borrow().is_empty()
     }
 
+    pub fn has_staged_file(&self) -> bool {
+        self.staged.borrow().keys().any(|key| is_file(key))
+    }
+
     pub async fn text(&self, key: &str) -> Result<Option<String>, String> {
         self.get(key).await?.map(|value| value.as_string().ok_or_else(|| damaged(key))).transpose()
     }
@@ -66,7 +70,20 @@ impl Records {
     /// Stores all that is staged, with the gallery card that `summary` gives at that moment.
     pub async fn flush(&self, summary: impl FnOnce() -> String) -> Result<(), String> {
         let _one_at_a_time = self.writing.lock().await;
-        let batch = self.staged.borrow().clone();
+        let (batch, summary) = (self.staged.borrow().clone(), summary());
+        let stored = self.store(&batch, &summary).await;
+        // A file that does not fit must not keep out the work that would.
+        if stored.is_err() && batch.keys().any(|key| is_file(key)) {
+            self.store(
+                &batch.into_iter().filter(|(key, staged)| !is_file(key) || staged().is_none()).collect(),
+                &summary,
+            )
+            .await?;
+        }
+        stored
+    }
+
+    async fn store(&self, batch: &BTreeMap<String, Staged>, summary: &str) -> Result<(), String> {
         if batch.is_empty() {
             return Ok(());
         }
@@ -74,7 +91,7 @@ impl Records {
             Some(value) => Change::Put(Store::Records, self.full(key), value),
             None => Change::Remove(Store::Records, self.full(key)),
         });
-        let card = Change::Put(Store::Summaries, self.session.clone(), summary().into());
+        let card = Change::Put(Store::Summaries, self.session.clone(), summary.into());
         database::write(changes.chain([card]).collect()).await?;
         self.staged
             .borrow_mut()
@@ -93,6 +110,10 @@ impl Records {
     fn full(&self, key: &str) -> String {
         format!("{}/{key}", self.session)
     }
+}
+
+fn is_file(key: &str) -> bool {
+    key.starts_with(&crate::session::keys::file(""))
 }
 
 pub fn damaged(key: &str) -> String {

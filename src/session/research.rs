@@ -28,6 +28,8 @@ pub struct Step {
     pub error: Option<String>,
     /// The result is the person's own: from a file or a connected service.
     pub private: bool,
+    /// It was made with private content in view, which its arguments may quote.
+    pub quotes: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -80,9 +82,13 @@ impl Research {
         if self.private {
             (public.summary, public.data) = Default::default();
         }
-        for step in public.steps.iter_mut().filter(|step| step.private || (self.private && !step.ok)) {
-            let error = Some("Left out, because it is private.".to_owned());
-            *step = Step { tool: step.tool.clone(), error, ..Step::default() };
+        for step in &mut public.steps {
+            if step.private || (step.quotes && !step.ok) {
+                let error = Some("Left out, because it is private.".to_owned());
+                *step = Step { tool: step.tool.clone(), error, ..Step::default() };
+            } else if step.quotes {
+                (step.params, step.quotes) = (Value::Null, false);
+            }
         }
         public
     }
@@ -146,8 +152,14 @@ mod tests {
             private: true,
             ..Step::default()
         });
-        research.add(Step { params: json!("a denied query with a SECRET"), ..Step::default() });
-        research.add(Step { ok: true, result: json!(21), ..Step::default() });
+        research.add(Step { params: json!("a denied query with a SECRET"), quotes: true, ..Step::default() });
+        research.add(Step {
+            ok: true,
+            result: json!(21),
+            params: json!("SECRET"),
+            quotes: true,
+            ..Step::default()
+        });
         let public = research.public();
         assert!(!serde_json::to_string(&public).unwrap().to_uppercase().contains("SECRET"));
         assert_eq!(public.steps[2].result, json!(21));

@@ -86,7 +86,15 @@ impl Broker {
         };
         let (result, error) =
             outcome.map_or_else(|error| (Value::Null, Some(error)), |result| (result, None));
-        Step { tool: name.to_owned(), params, ok: error.is_none(), result, error, private }
+        Step {
+            tool: name.to_owned(),
+            params,
+            ok: error.is_none(),
+            result,
+            error,
+            private,
+            quotes: self.is_private(),
+        }
     }
 
     /// Runs `action` under the same rules as a tool. It must do nothing until it is polled.

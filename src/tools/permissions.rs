@@ -18,6 +18,8 @@ pub enum Caller {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Access {
+    /// Touches nothing: it reads the product's own docs, or fails before it starts.
+    Nothing,
     /// The session's own state and files.
     Local,
     /// A call to the person's model.
@@ -33,7 +35,7 @@ pub enum Access {
 impl Access {
     /// Whether the result is the person's own, as opposed to public.
     pub fn is_private(&self) -> bool {
-        !matches!(self, Self::Network { .. })
+        !matches!(self, Self::Nothing | Self::Network { .. })
     }
 
     fn is_paid(&self) -> bool {
@@ -114,7 +116,7 @@ impl Permissions {
     pub fn questions(&self, caller: &Caller, access: &Access) -> Vec<Question> {
         let mut questions = Vec::new();
         match (access, caller) {
-            (Access::Local | Access::Spend, _) => {}
+            (Access::Nothing | Access::Local | Access::Spend, _) => {}
             (Access::Network { hosts, .. }, Caller::Model(_)) => {
                 questions.extend(self.private.then(|| Question::Disclosure(hosts.clone())));
             }

@@ -137,10 +137,12 @@ async fn start(context: &Context<'_>, draft: Draft) -> Result<Draft, String> {
 
 fn empty(context: &Context) -> Draft {
     let style = context.situation.style.as_ref();
-    let brief = Brief::read("", &context.ask.text);
+    // The goal goes out with an export, and what the person put in a form must not.
+    let goal = if context.ask.kind == AskKind::Submit { "A reply to a form" } else { &context.ask.text };
+    let brief = Brief::read("", goal);
     let app = App {
         id: context.id.to_owned(),
-        goal: context.ask.text.clone(),
+        goal: goal.to_owned(),
         brief: style.map_or(brief.clone(), |style| style.impose(brief)),
         base_css: conversation_stylesheet(style),
     };

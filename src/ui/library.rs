@@ -30,6 +30,8 @@ pub async fn rename(summary: &Summary, title: &str) -> Result<(), String> {
 pub async fn delete(summary: &Summary) -> Result<(), String> {
     let open = shell().open().filter(|open| open.id == summary.id && open.can_write());
     let _lock = if open.is_some() {
+        // What could not be stored need not be any more.
+        open.as_ref().inspect(|open| open.forget_unsaved());
         route::leave_for_home();
         Lock::claim(&summary.id, Claim::WhenFree).await
     } else {

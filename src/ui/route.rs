@@ -110,12 +110,12 @@ fn leave() {
     OPENING.take();
     shell.opening.set(false);
     shell.panel.set(None);
-    for topic in ["turn", "app", "failure", "session"] {
-        shell.notices.dismiss(topic);
-    }
     if let Some(open) = shell.open() {
+        open.close();
         shell.workspace.set(None);
         shell.composer.text.set(String::new());
-        open.close();
+    }
+    for topic in ["turn", "app", "failure", "session"] {
+        shell.notices.dismiss(topic);
     }
 }

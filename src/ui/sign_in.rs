@@ -12,11 +12,16 @@ use crate::settings::Provider;
 
 const STARTED: &str = "openrouter";
 
-pub fn begin(key_lifetime: Lifetime) -> Result<(), String> {
+pub fn begin(key_lifetime: Lifetime, for_session: bool) -> Result<(), String> {
     let verifier = browser::random_text(32);
     let hash = window().location().hash().unwrap_or_default();
-    let started =
-        (&verifier, key_lifetime == Lifetime::Remembered, shell().composer.text.get_untracked(), hash);
+    let started = (
+        &verifier,
+        key_lifetime == Lifetime::Remembered,
+        for_session,
+        shell().composer.text.get_untracked(),
+        hash,
+    );
     Lifetime::ThisTab.set(STARTED, &serde_json::json!(started).to_string())?;
     window()
         .location()
@@ -27,7 +32,9 @@ pub fn begin(key_lifetime: Lifetime) -> Result<(), String> {
 /// A code counts only in the tab that asked for one.
 pub fn finish() {
     let started = Lifetime::ThisTab.get(STARTED).and_then(|json| serde_json::from_str(&json).ok());
-    let Some((verifier, remember, task, hash)): Option<(String, bool, String, String)> = started else {
+    let Some((verifier, remember, for_session, task, hash)): Option<(String, bool, bool, String, String)> =
+        started
+    else {
         return;
     };
     Lifetime::ThisTab.remove(STARTED);
@@ -51,7 +58,11 @@ pub fn finish() {
         let preset =
             PRESETS.iter().find(|preset| preset.base_url == openrouter::BASE_URL).map(Provider::from_preset);
         let chosen = shell().provider().filter(|provider| provider.base_url == openrouter::BASE_URL);
-        chosen.or(preset).map_or(Ok(()), |provider| shell().use_provider(provider))?;
+        let provider = chosen.or(preset).ok_or("OpenRouter has no preset.")?;
+        if let Some(open) = shell().open().filter(|open| for_session && open.can_write()) {
+            open.change(|session| session.provider = Some(provider.clone()));
+        }
+        shell().use_provider(provider)?;
         shell().tell(Notice::passing("settings", "Signed in to OpenRouter."));
         Ok(())
     });

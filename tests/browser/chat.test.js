@@ -29,6 +29,8 @@ story("a form's values become the next turn, and its answer is a chart", async (
   assert.match(person.requests("Builder")[1].text, /Tell me more[^]*Oslo/);
   await person.idle();
 
+  assert.doesNotMatch((await person.download(() => person.click("Export"))).content.toString(), /Oslo/);
+
   await person.page.reload();
   assert.equal(await bubble(person, 0).getByLabel("City").inputValue(), "Oslo");
   await person.click("Undo");

@@ -179,3 +179,22 @@ story("attaching a file takes back the hosts that were allowed before", async (p
   await person.sees("offline");
   await person.reads("private content included");
 });
+
+story("hiding rows again protects them in an app that has already read them", async (person) => {
+  const setRows = async (shown) => {
+    await person.page.getByRole("button", { name: /^sales.csv/ }).click();
+    await person.label("Let the model see rows").setChecked(shown);
+    await person.click("Done");
+  };
+  await person.attach(SALES);
+  await person.reads("but no rows");
+  await setRows(true);
+  await person.draw(TOTAL);
+  await person.click("Details");
+  await setRows(false);
+  await person.click("Point at a part");
+  await person.app.locator("#out").click({ force: true });
+  await person.reads("About #out");
+  await person.change("…</p>", "Wait</p>");
+  assert.doesNotMatch(person.requests("Editor")[0].text, /Quexley/);
+});

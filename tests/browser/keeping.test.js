@@ -211,3 +211,34 @@ story("a damaged record is named, and hides nothing else", async (person) => {
   await person.page.getByRole("link", { name: "second" }).click();
   await person.sees("The second");
 });
+
+story(
+  "work that could not be stored outlasts leaving its session, and a file that does not fit blocks nothing",
+  async (person) => {
+    await person.draw("<h1>One</h1>");
+    const session = person.page.url();
+    await person.page.evaluate(() => {
+      const { put } = IDBObjectStore.prototype;
+      window.refused = /./;
+      IDBObjectStore.prototype.put = function (value, key) {
+        if (window.refused.test(key)) throw new DOMException("Full", "QuotaExceededError");
+        return put.call(this, value, key);
+      };
+    });
+    await person.attach(SALES);
+    await person.change("One", "Two");
+    await person.page.goto(`${person.home}#/`);
+    await person.reads("Recordings");
+    await person.page.goto(session);
+    await person.sees("Two");
+
+    await person.page.evaluate(() => (window.refused = /\/file\//));
+    await person.click("Save again");
+    await person.untilStored("<h1>Two");
+    await person.alerted("not saved");
+    person.page.once("dialog", (dialog) => dialog.accept());
+    await person.click("Details");
+    await person.click("Remove sales.csv");
+    await person.button("Save again").waitFor({ state: "detached" });
+  },
+);

@@ -224,3 +224,17 @@ story(
     assert.equal(await person.page.getByLabel("Remember the key").isChecked(), false);
   },
 );
+
+story("leaving in mid-turn takes the task along, and offers to resume on return", async (person) => {
+  await person.draw("<h1>One</h1>");
+  const session = person.page.url();
+  person.model.script.Editor = [() => gate().until, page("<h1>Two</h1>")];
+  await person.send("change it");
+  await until(() => person.requests("Editor").length === 1);
+  await person.page.getByRole("link", { name: "New app" }).click();
+  await person.reads("Recordings");
+  assert.deepEqual([await person.task.inputValue(), await person.button("Resume").count()], ["", 0]);
+  await person.page.goto(session);
+  await person.click("Resume");
+  await person.sees("Two");
+});

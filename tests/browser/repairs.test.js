@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { until } from "./runtime-support.js";
-import { page, patch, serveRecorded, story, useChromium } from "./support/product.js";
+import { gate, page, patch, serveRecorded, story, useChromium } from "./support/product.js";
 
 useChromium();
 
@@ -107,4 +107,20 @@ story("a script that is not on the shelf asks before any repair", async (person)
   await person.click("Allow");
   await person.sees("Rare");
   assert.equal(person.requests("Editor").length, 0);
+});
+
+story("what is entered in a first version during its repair is kept", async (person) => {
+  const held = gate();
+  person.model.script = {
+    Generator: page(
+      `<input aria-label=Note oninput="localStorage.note = value"><p id=out></p><script>out.textContent = localStorage.note; missing()</script>`,
+    ),
+    Editor: () => held.until.then(() => patch("missing()", "")),
+  };
+  await person.send("notes");
+  await until(() => person.requests("Editor").length === 1);
+  await person.app.getByLabel("Note").fill("entered early");
+  await person.callTool("task.log", { message: "so that the entry has reached the shell" });
+  held.open();
+  await person.sees("entered early");
 });

@@ -98,8 +98,7 @@ impl Tool for Web {
     }
 
     fn access(&self, params: &Value) -> Access {
-        // A malformed call fails before it reaches anyone.
-        let Ok(job) = self.job(params) else { return Access::Local };
+        let Ok(job) = self.job(params) else { return Access::Nothing };
         if let Job::Fetch(url) = &job
             && is_local(url)
         {

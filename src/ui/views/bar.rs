@@ -106,7 +106,9 @@ fn Tools(open: Open) -> impl IntoView {
     };
     let of_mode = match mode {
         Mode::Chat => (step("Undo", icon::UNDO, Session::turn_to_undo), step("Redo", icon::REDO, Session::turn_to_redo)).into_any(),
-        Mode::Browse => view! { <IconButton label="Redraw" path=icon::REDO disabled=no_app on:click=move |_| open.get().regenerate() /> }.into_any(),
+        Mode::Browse => view! { <IconButton label="Redraw" path=icon::REDO disabled=no_app on:click=move |_| open.get().regenerate() />
+            // A restored copy has no addresses of its own.
+            {(open.get().id != super::super::workspace::pages::SESSION).then(|| opens("Versions", icon::VERSIONS, Panel::Versions, no_app))} }.into_any(),
         _ => view! {
             <IconButton label="Point at a part" path=icon::POINT disabled=no_app on:click=move |_| open.get().point(!open.get().picking.get_untracked()) />
             {step("Undo", icon::UNDO, Session::undo_target)}

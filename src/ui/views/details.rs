@@ -4,19 +4,28 @@ use leptos::prelude::*;
 
 use super::super::shell::{Panel, shell};
 use super::Open;
-use super::parts::Drawer;
+use super::parts::{Drawer, IconButton, icon};
+use crate::browser::window;
 use crate::session::{Attachment, Research};
 use crate::tools::ALLOWANCE;
 
 #[component]
 pub fn Details(open: Open) -> impl IntoView {
     let files = Memo::new(move |_| open.get().session.with(|session| session.files.clone()));
-    let file = |file: Attachment| {
+    let file = move |file: Attachment| {
         let (name, disclosure) = (file.name.clone(), file.disclosure());
+        let id = file.id.clone();
         view! {
-            <button type="button" class="quiet version" on:click=move |_| shell().panel.set(Some(Panel::File(file.id.clone())))>
-                <b>{name}</b><small class="dim">{disclosure}</small>
-            </button>
+            <div class="row tight">
+                <button type="button" class="quiet version grow" on:click=move |_| shell().panel.set(Some(Panel::File(file.id.clone())))>
+                    <b>{name.clone()}</b><small class="dim">{disclosure}</small>
+                </button>
+                <IconButton label=format!("Remove {name}") path=icon::DELETE on:click=move |_| {
+                    if window().confirm_with_message("Remove this file for good? Apps that use it will lose it.") == Ok(true) {
+                        open.get().remove_file(&id);
+                    }
+                } />
+            </div>
         }
     };
     view! {

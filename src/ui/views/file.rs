@@ -33,7 +33,7 @@ impl Handle {
     fn show(self, shown: bool) {
         let id = self.0.get_value();
         shell().composer.change(&id, |pending| pending.file.shown = shown);
-        shell().open().inspect(|open| open.change_file(&id, |file| file.shown = shown));
+        shell().open().inspect(|open| open.show_file(&id, shown));
     }
 
     fn read_again(self, file: Attachment, choices: Choices) {

@@ -130,7 +130,7 @@ fn listen_to_window() {
         }
     });
     window_event_listener(ev::beforeunload, move |event| {
-        if shell.open().is_some_and(|open| open.has_unsaved()) {
+        if super::workspace::tabs::has_unsaved_work() {
             event.prevent_default();
         }
     });

@@ -103,7 +103,7 @@ impl Workspace {
         }
         match broker.access(name, &params) {
             None if !self.can_write() => return Err(NOT_ADOPTED.to_owned()),
-            None | Some(Access::Local) => {}
+            None | Some(Access::Nothing | Access::Local) => {}
             // A draft has no effects, and asks nothing of the person.
             Some(_) => drop(scene.committed.wait().await),
         }

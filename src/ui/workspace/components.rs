@@ -86,7 +86,7 @@ pub fn options_tool() -> Rc<dyn Tool> {
         "Gives the @Options of a component.",
         &[("component", "string", "Its name")],
     );
-    from_fn(spec, Access::Local, async |params, _| {
+    from_fn(spec, Access::Nothing, async |params, _| {
         Ok(json!(openui::options(text_param(params, "component")?).ok_or("There is no such component.")?))
     })
 }
@@ -94,7 +94,12 @@ pub fn options_tool() -> Rc<dyn Tool> {
 /// Into the open Workbench, or else a new one.
 pub async fn import_module(file: File) -> Result<(), String> {
     let text = worker::text(&file).await?;
-    openui::import_module(&text)?;
+    if openui::import_module(&text)?.edited_class.is_some() && untrack(|| shell().provider()).is_none() {
+        return Err(
+            "This module's UI class was edited, and matching it takes a model. Connect one in Settings."
+                .to_owned(),
+        );
+    }
     let workspace = shell()
         .open()
         .filter(|open| open.mode() == Mode::Workbench && open.can_write())

@@ -17,14 +17,23 @@ impl Workspace {
             if shown.frame.is_shown() { self.stage.set_backdrop(Some(shown)) } else { shown.end() }
         }
         let loaded = self.loaded.borrow().clone().filter(|loaded| loaded.draft.app.id == app.id);
+        // What the person entered in a first draft goes on to its repair.
+        let earlier =
+            self.stage.first_draft.borrow().clone().filter(|(id, _)| *id == app.id).map(|(_, data)| data);
+        let data = loaded.as_ref().map(|loaded| loaded.data.clone()).or(earlier);
+        let data = Rc::new(RefCell::new(data.map(|data| data.borrow().clone()).unwrap_or_default()));
+        if loaded.is_some() {
+            // Its data has been copied, so what was entered from now on would be lost.
+            self.stage.live().inspect(|live| live.frame.freeze());
+        } else if visible {
+            self.stage.first_draft.replace(Some((app.id.clone(), data.clone())));
+        }
         let scene = self.start_scene(Setup {
             id: turn.to_owned(),
             app: app.clone(),
             research: research.clone(),
             pinned: loaded.as_ref().map(|loaded| loaded.version.libraries.clone()).unwrap_or_default(),
-            data: Rc::new(RefCell::new(
-                loaded.map(|loaded| loaded.data.borrow().clone()).unwrap_or_default(),
-            )),
+            data,
             view: self.stage.view_of(&app.id),
             trial: true,
             visible,

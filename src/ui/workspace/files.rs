@@ -31,14 +31,30 @@ impl Workspace {
         self.enforce_origins();
     }
 
-    pub fn change_file(&self, id: &str, change: impl FnOnce(&mut Attachment)) {
-        self.change(|session| session.files.iter_mut().find(|file| file.id == id).map_or((), change));
+    pub fn show_file(&self, id: &str, shown: bool) {
+        self.change(|session| {
+            let Some(file) = session.files.iter_mut().find(|file| file.id == id) else { return };
+            file.shown = shown;
+            // Any app may have read it while it was shown.
+            for app in session.apps.iter().filter(|_| !shown) {
+                let permissions = session.permissions.of_mut(&app.id);
+                (permissions.read_hidden, permissions.may_send) = (true, false);
+            }
+        });
+    }
+
+    pub fn remove_file(&self, id: &str) {
+        self.show_file(id, false);
+        self.records.remove(&keys::file(id));
+        self.change(|session| session.files.retain(|file| file.id != id));
     }
 
     /// Reads a table again with the person's answers, and restarts the app on the result.
     pub async fn reread(&self, file: Attachment, choices: Choices) -> Result<(), String> {
         let kind = intake::kind(&file, &self.blob(&file).await?, choices, |_| {}).await?;
-        self.change_file(&file.id, |file| file.kind = kind);
+        self.change(|session| {
+            session.files.iter_mut().find(|held| held.id == file.id).map_or((), |held| held.kind = kind)
+        });
         self.packed_tables.take();
         self.stage.running().iter().for_each(|scene| self.restart(scene));
         Ok(())
@@ -113,7 +129,9 @@ impl Workspace {
         for file in
             self.session.with_untracked(|session| session.files.clone()).iter().filter(|file| file.shown)
         {
-            let blob = self.blob(file).await?;
+            let missing =
+                |_| format!("{} was not stored. Remove it in Details, and attach it again.", file.name);
+            let blob = self.blob(file).await.map_err(missing)?;
             let media =
                 |mime: &str, base64| Part::Media { name: file.name.clone(), mime: mime.to_owned(), base64 };
             parts.push(match file.kind {

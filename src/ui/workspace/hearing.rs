@@ -66,6 +66,7 @@ impl Workspace {
                 .with_untracked(|session| session.mission.iter().any(|mission| mission.steps[step].choice))
         };
         if let Some(step) = step.filter(|step| scene.committed.has_happened() && !is_choice(step)) {
+            self.expose_data(scene);
             let result = shorten(&self.for_model(scene, &result.to_string()), 8000);
             self.change(|session| {
                 session
@@ -92,7 +93,9 @@ impl Workspace {
             }
             FromApp::Error { message, line } if scene.errors.borrow().len() < ERRORS_KEPT => {
                 self.note(&format!("Error: {message}"));
-                scene.errors.borrow_mut().push((self.for_model(scene, &shorten(&message, 600)), line));
+                let for_model = self.for_model(scene, &shorten(&message, 600));
+                self.last_fault.replace(for_model.clone());
+                scene.errors.borrow_mut().push((for_model, line));
                 if is_version {
                     let when = if scene.started.has_happened() { "" } else { " as it started" };
                     self.offer_fix(
@@ -160,7 +163,9 @@ impl Workspace {
         } else if keeps_leaving {
             self.stage.drop_bubble(&scene.setup.id);
             self.stage.set_live(None);
-            self.halted.set(Some("This version keeps reloading or leaving its page.".to_owned()));
+            let fault = "This version keeps reloading or leaving its page.";
+            self.last_fault.replace(fault.to_owned());
+            self.halted.set(Some(fault.to_owned()));
         } else {
             self.restart(scene);
             self.stage.live().zip(url).inspect(|(live, url)| Self::offer_link(live, url));

@@ -119,7 +119,8 @@ impl Workspace {
 
     /// The person goes to a step, and stays there until they move again.
     pub fn show_step(&self, version: usize) {
-        if self.can_write() && !self.painted.get_untracked() {
+        // A change that is under way belongs to the step in view.
+        if self.can_write() && !self.runs.borrow().iter().any(|run| run.in_view) {
             self.chose_step.set(true);
             self.switch_to(version);
         }

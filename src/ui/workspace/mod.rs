@@ -17,7 +17,7 @@ mod scene;
 mod skills;
 mod snapshots;
 mod stage;
-mod tabs;
+pub mod tabs;
 mod telling;
 pub mod transfer;
 mod turns;
@@ -44,7 +44,7 @@ use crate::browser::{self, Task, Tasks};
 use crate::design::Brief;
 use crate::io::Io;
 use crate::model::Transcript;
-use crate::session::{Mode, ModelCall, Session, keys};
+use crate::session::{Mode, ModelCall, Session, Status, keys};
 use crate::tools::Broker;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -100,6 +100,8 @@ pub struct Workspace {
     /// Stands in for the network while an example plays.
     replay: RefCell<Option<Rc<dyn Io>>>,
     broker: RefCell<Option<Rc<Broker>>>,
+    /// The latest thing that went wrong in a version, as the model may see it.
+    last_fault: RefCell<String>,
     refused_origins: RefCell<BTreeSet<String>>,
     packing: futures::lock::Mutex<()>,
     packed_tables: RefCell<Vec<(String, web_sys::Blob)>>,
@@ -113,11 +115,16 @@ impl Workspace {
         let workspace =
             Self::new(browser::new_id(), Session { mode, ..Session::default() }, Standing::Writer);
         let this = workspace.clone();
-        workspace.tasks.spawn(async move { this.hold(Lock::claim(&this.id, Claim::IfFree).await) });
+        workspace
+            .tasks
+            .spawn(async move { this.hold(Lock::claim(&this.id, Claim::IfFree).await.map(Rc::new)) });
         workspace
     }
 
     pub async fn open(id: &str) -> Result<Rc<Self>, String> {
+        if let Some(unsaved) = Self::take_back(id) {
+            return Ok(unsaved);
+        }
         // After a reload, the old page may need a moment to let go.
         let lock = crate::io::within(browser::net::io().as_ref(), 400, Lock::claim(id, Claim::WhenFree))
             .await
@@ -131,7 +138,7 @@ impl Workspace {
             None => return Err(missing.to_owned()),
         };
         let workspace = Self::new(id.to_owned(), session, Standing::Writer);
-        workspace.hold(lock);
+        workspace.hold(lock.map(Rc::new));
         Ok(workspace)
     }
 
@@ -147,16 +154,17 @@ impl Workspace {
     }
 
     pub fn close(&self) {
+        let unfinished: Vec<_> = self.runs.borrow().iter().map(|run| run.id.clone()).collect();
         self.stop();
+        // The person did not stop these, so they are offered for resuming.
+        for id in unfinished {
+            self.change_turn(&id, |turn| turn.status = Status::Running);
+        }
         self.loading.take();
         self.tasks.stop();
         self.clear_stage();
         self.broker.take();
-        let this = self.rc();
-        spawn_local(async move {
-            let _ = this.flush().await;
-            this.lock.take();
-        });
+        self.let_go();
     }
 
     pub fn mode(&self) -> Mode {
@@ -167,9 +175,10 @@ impl Workspace {
         self.standing.get_untracked() == Standing::Writer
     }
 
-    /// Whether closing the tab now would lose something.
-    pub fn has_unsaved(&self) -> bool {
-        self.can_write() && self.records.has_staged() && !self.flushing.get()
+    /// Whether closing the tab now would lose something. A small write that is under way will get there.
+    fn has_unsaved(&self) -> bool {
+        self.can_write()
+            && (self.records.has_staged_file() || (self.records.has_staged() && !self.flushing.get()))
     }
 
     pub fn change(&self, change: impl FnOnce(&mut Session)) {
@@ -190,17 +199,18 @@ impl Workspace {
             json!(self.session.with_untracked(|session| session.summary(&self.id, browser::now())))
                 .to_string()
         };
-        let stored = self.records.flush(summary).await;
+        let (stored, topic) = (self.records.flush(summary).await, format!("unsaved {}", self.id));
         match &stored {
-            Ok(()) => shell().notices.dismiss("session.unsaved"),
+            Ok(()) => {
+                shell().notices.dismiss(&topic);
+                self.finish_closing();
+            }
             Err(reason) => {
                 let text = format!(
                     "Your latest work is not saved. {reason} Earlier work is safe. Keep this tab open, and delete \
                      some sessions or export this app."
                 );
-                shell().tell(
-                    Notice::alert("session.unsaved", text).action("Save again", self.action(Self::save)),
-                );
+                shell().tell(Notice::alert(&topic, text).action("Save again", self.action(Self::save)));
             }
         }
         stored
@@ -238,6 +248,7 @@ impl Workspace {
             proceed: RefCell::default(),
             replay: RefCell::default(),
             broker: RefCell::default(),
+            last_fault: RefCell::default(),
             refused_origins: RefCell::default(),
             packing: futures::lock::Mutex::new(()),
             packed_tables: RefCell::default(),

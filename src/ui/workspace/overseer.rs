@@ -17,7 +17,7 @@ use crate::io::Io;
 use crate::llm::ToolSpec;
 use crate::model::{Model, Observer};
 use crate::replay::Replay;
-use crate::session::{App, Attachment, Research};
+use crate::session::{App, Attachment, Mode, Research};
 use crate::settings::Provider;
 use crate::tools::catalog::{self, Source};
 use crate::tools::discovery::Discovery;
@@ -36,7 +36,11 @@ impl Workspace {
         if self.replay.borrow().is_some() {
             return Some(Replay::provider());
         }
-        let own = self.session.with_untracked(|session| session.provider.clone());
+        // All browsing is one session, which would otherwise keep its first model for ever.
+        let own = self
+            .session
+            .with_untracked(|session| session.provider.clone())
+            .filter(|_| self.mode() != Mode::Browse);
         untrack(|| own.filter(|provider| shell().trusts(provider)).or_else(|| shell().provider()))
     }
 

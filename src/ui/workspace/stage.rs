@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use super::Workspace;
 use super::bubbles::bubble_id;
 use super::scene::{Scene, Setup};
-use crate::bridge::{ToApp, View};
+use crate::bridge::{AppData, ToApp, View};
 use crate::browser::frame::{Frame, STAGE};
 use crate::session::Mode;
 
@@ -22,6 +22,8 @@ pub struct Stage {
     draft: Slot,
     /// An earlier draft of the same turn, which stays in view until the next one is.
     backdrop: Slot,
+    /// The app and the data of the latest draft that was in view and has no version behind it.
+    pub first_draft: RefCell<Option<(String, Rc<RefCell<AppData>>)>>,
     /// Oldest first.
     bubbles: RefCell<Vec<Rc<Scene>>>,
     /// The turns whose bubbles are near the viewport.

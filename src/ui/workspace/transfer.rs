@@ -16,7 +16,7 @@ use crate::browser::{self, blobs, net, worker};
 use crate::document::link::link;
 use crate::document::package::{DOCUMENT_LIMIT, Library, Package, PackedFile, PackedTable};
 use crate::document::skill_files;
-use crate::session::{App, Ask, AskKind, Attachment, FORMAT, Session, Status, Turn, Version, keys};
+use crate::session::{App, Ask, AskKind, Attachment, FORMAT, Mode, Session, Status, Turn, Version, keys};
 use crate::text::file_size;
 
 /// The longest link, in characters. Browsers take more, but the programs that people send links with do not.
@@ -102,10 +102,14 @@ impl Workspace {
             ..Package::default()
         };
         package.agui.tools.clear();
-        if matches!(self.mode(), crate::session::Mode::App | crate::session::Mode::Workbench) {
+        if matches!(self.mode(), Mode::App | Mode::Workbench) {
             package.agui.plan.title = self.session.with_untracked(|session| session.title.clone());
         }
         if !with_data {
+            // A step's goal holds what was chosen in the earlier ones.
+            if self.mode() == Mode::Mission {
+                package.agui.goal = package.agui.goal.lines().next().unwrap_or_default().to_owned();
+            }
             package.agui.files.clear();
             package.agui.research = Rc::new(loaded.draft.research.public());
             return Ok(package);
@@ -201,7 +205,7 @@ pub async fn open_shared(payload: &str) -> Result<Rc<Workspace>, String> {
 }
 
 async fn enter_as_own(package: Package, origin: &str) -> Result<(), String> {
-    let workspace = Workspace::create(crate::session::Mode::App);
+    let workspace = Workspace::create(Mode::App);
     if let Err(message) = workspace.unpack(package, origin).await {
         workspace.close();
         return Err(message);

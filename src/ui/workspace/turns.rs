@@ -55,6 +55,9 @@ impl Workspace {
     /// Runs the last turn, or the mission's open steps, again from what was finished.
     pub fn resume(&self) {
         let turn = self.last_turn();
+        if self.mode() == Mode::Chat && !self.busy.get_untracked() {
+            self.change(|session| session.current = turn.base);
+        }
         if self.busy.get_untracked() || !self.can_write() {
         } else if self.provider().is_none() {
             shell().panel.set(Some(Panel::Settings));
@@ -270,6 +273,7 @@ impl Workspace {
     fn end_turn(&self, run: &Run, status: Status) {
         run.leave_stage();
         run.later.take();
+        self.stage.first_draft.borrow_mut().take_if(|(app, _)| *app == run.id);
         if run.in_view || status == Status::Stopped {
             self.stage.spare.take();
             self.brief.set(None);

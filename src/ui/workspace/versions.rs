@@ -73,7 +73,8 @@ impl Workspace {
                         .collect();
                     if errors.is_empty() { Problem::Blank } else { Problem::Errors(errors) }
                 }
-                None => Problem::Hung,
+                None if version.hung => Problem::Hung,
+                None => Problem::Errors(vec![(this.last_fault.borrow().clone(), None)]),
             };
             let (text, detail) = (format!("Fix: {}", problem.summary()), problem.report(&draft.html));
             this.start_turn(Ask { kind: AskKind::Fix, text, detail, review: false });

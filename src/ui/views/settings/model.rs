@@ -22,7 +22,10 @@ struct Form {
     key: RwSignal<String>,
     /// The address that the key in the field belongs to, unless it was typed and not saved yet.
     key_from: RwSignal<Option<String>>,
+    /// The address that the form had when the key was typed or loaded.
+    key_for: RwSignal<String>,
     remember: RwSignal<bool>,
+    for_session: RwSignal<bool>,
     model: RwSignal<String>,
     concurrency: RwSignal<Option<usize>>,
     roles: [(Role, RwSignal<String>, RwSignal<Effort>); Role::ALL.len()],
@@ -35,7 +38,9 @@ impl Form {
             base_url: RwSignal::default(),
             key: RwSignal::default(),
             key_from: RwSignal::default(),
+            key_for: RwSignal::default(),
             remember: RwSignal::default(),
+            for_session: RwSignal::new(true),
             model: RwSignal::default(),
             concurrency: RwSignal::default(),
             roles: Role::ALL.map(|role| (role, RwSignal::default(), RwSignal::default())),
@@ -65,6 +70,7 @@ impl Form {
         let address = untrack(|| self.address()).unwrap_or_default();
         self.key.set(secrets::get(&address).unwrap_or_default());
         self.remember.set(secrets::lifetime(&address) == Lifetime::Remembered);
+        self.key_for.set(address.clone());
         self.key_from.set(Some(address));
     }
 
@@ -111,7 +117,7 @@ impl Form {
         if self.remember.get() { Lifetime::Remembered } else { Lifetime::ThisTab }
     }
 
-    fn save(self, for_session: bool) -> Result<(), String> {
+    fn save(self) -> Result<(), String> {
         let provider = self.provider().checked()?;
         let key = self.key.get().trim().to_owned();
         if !key.chars().all(|c| c.is_ascii_graphic()) {
@@ -123,7 +129,7 @@ impl Form {
             return Err(format!("{} needs an API key. None is kept for it now.", preset.name));
         }
         secrets::set(&provider.base_url, &key, self.lifetime())?;
-        if let Some(open) = shell().open().filter(|open| for_session && open.can_write()) {
+        if let Some(open) = shell().open().filter(|open| self.for_session.get() && open.can_write()) {
             open.change(|session| session.provider = Some(provider.clone()));
         }
         shell().use_provider(provider)
@@ -136,7 +142,6 @@ pub fn ModelSettings() -> impl IntoView {
     let in_use = untrack(|| shell.open().map_or_else(|| shell.provider(), |open| open.provider()));
     let restored = shell.settings.with_untracked(|settings| settings.provider.clone());
     let form = Form::new(&in_use.or(restored).unwrap_or_else(|| Provider::from_preset(&PRESETS[0])));
-    let for_session = RwSignal::new(true);
     let preset = Memo::new(move |_| {
         PRESETS.iter().position(|preset| form.address().is_ok_and(|address| address == preset.base_url))
     });
@@ -144,7 +149,7 @@ pub fn ModelSettings() -> impl IntoView {
     let save = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
         shell.notices.dismiss("settings");
-        match form.save(for_session.get()) {
+        match form.save() {
             Ok(()) => shell.panel.set(None),
             Err(message) => shell.tell(Notice::alert("settings", message)),
         }
@@ -170,7 +175,10 @@ pub fn ModelSettings() -> impl IntoView {
                     {select("Protocol".to_owned(), &Protocol::ALL, form.protocol, Protocol::id, Protocol::label)}
                 </label>
             </div>
-            <Field label="API key" kind="password" value=form.key on:input=move |_| form.key_from.set(None) />
+            <Field label="API key" kind="password" value=form.key on:input=move |_| {
+                form.key_from.set(None);
+                form.key_for.set(form.address().unwrap_or_default());
+            } />
             <Check label="Remember the key in this browser (otherwise, for this tab only)" value=form.remember />
             </Show>
             <Field label="Model" list="models" value=form.model />
@@ -178,7 +186,7 @@ pub fn ModelSettings() -> impl IntoView {
             <Roles form />
             <Show when=move || agent.get().is_none()><Parts form /></Show>
             <div class="row spread">
-                <span>{shell.open().map(|_| view! { <Check label="Use for this session too" value=for_session /> })}</span>
+                <span>{shell.open().map(|_| view! { <Check label="Use for this session too" value=form.for_session /> })}</span>
                 <button class="primary">"Save"</button>
             </div>
         </form>
@@ -191,7 +199,7 @@ fn hint(form: Form, preset: Option<&'static Preset>) -> impl IntoView {
             preset.hint
         });
     let key_link = preset.and_then(|preset| preset.key_url);
-    let sign_in = move |_| shell().report(sign_in::begin(form.lifetime()));
+    let sign_in = move |_| shell().report(sign_in::begin(form.lifetime(), form.for_session.get()));
     view! {
         <p class="dim">{text}" "{key_link.map(|address| view! { <a href=address target="_blank" rel="noopener noreferrer">"Get a key"</a> })}</p>
         {preset.is_some_and(|preset| preset.base_url == openrouter::BASE_URL).then(|| view! {
@@ -231,12 +239,13 @@ fn ModelList(form: Form) -> impl IntoView {
     };
     Effect::new(move || {
         let (address, has_key) = (form.address().unwrap_or_default(), !form.key.with(String::is_empty));
+        let is_its_key = !has_key || form.key_for.get() == address;
         let provider = untrack(|| form.provider());
         listing.set_value(None);
         models.set(Vec::new());
         status.set(String::new());
         let is_saved = untrack(|| shell().trusts(&provider)) && form.key_from.get() == Some(address);
-        if provider.preset().map_or(is_saved, |preset| has_key || preset.key_url.is_none()) {
+        if is_its_key && provider.preset().map_or(is_saved, |preset| has_key || preset.key_url.is_none()) {
             list(PAUSE_MS);
         }
     });
