@@ -79,7 +79,7 @@ fn handler_fault(handler: &str, callbacks: &Callbacks) -> Option<String> {
     let is_defined = callbacks.members.contains(handler) || callbacks.assigned.contains(handler);
     // With no single class to look in, that is the fault to repair.
     (!is_defined && callbacks.classes.len() == 1).then(|| {
-        format!("the handler `{handler}` is missing. Send the whole App subclass, with a method `{handler}(event)`.")
+        format!("the handler `{handler}` is missing. Send the whole App subclass in an `openui-js` fence, with a method `{handler}(event)`.")
     })
 }
 

@@ -157,7 +157,7 @@ fn Footprint(sessions: Signal<usize>) -> impl IntoView {
             "The browser may clear it if space runs short"
         };
         Some(format!(
-            "{} in {}, kept in this browser for {} only. {promise}, and clearing site data erases it, so keep a backup.",
+            "{} and the offline copy of Impromptu take {}, in this browser for {} only. {promise}, and clearing site data erases it, so keep a backup.",
             count(sessions.get(), "session"),
             file_size(bytes),
             browser::window().location().host().ok()?,

@@ -29,7 +29,7 @@ pub fn MissionPlan(open: Open) -> impl IntoView {
     );
     let add = move |_| {
         rows.update(|rows| {
-            rows.push(row(rows.last().map_or(0, |last| last.key + 1), MissionStep::default()))
+            rows.push(row(rows.last().map_or(0, |last| last.key + 1), MissionStep::default()));
         });
     };
     let proceed = move |event: leptos::ev::SubmitEvent| {

@@ -53,7 +53,9 @@ impl Workspace {
     pub async fn reread(&self, file: Attachment, choices: Choices) -> Result<(), String> {
         let kind = intake::kind(&file, &self.blob(&file).await?, choices, |_| {}).await?;
         self.change(|session| {
-            session.files.iter_mut().find(|held| held.id == file.id).map_or((), |held| held.kind = kind)
+            if let Some(held) = session.files.iter_mut().find(|held| held.id == file.id) {
+                held.kind = kind;
+            }
         });
         self.packed_tables.take();
         self.stage.running().iter().for_each(|scene| self.restart(scene));

@@ -163,7 +163,7 @@ pub fn ModelSettings() -> impl IntoView {
     view! {
         <form class="stack" on:submit=save>
             <div class="presets">{PRESETS.iter().enumerate().map(preset_button).collect_view()}</div>
-            {move || hint(form, preset.get().map(|index| &PRESETS[index]))}
+            {move || view! { <Hint form preset=preset.get().map(|index| &PRESETS[index]) /> }}
             {move || agent.get().map(super::relay::agent_hint)}
             <Show when=move || agent.get().is_none()>
             <div class="pair">
@@ -193,7 +193,8 @@ pub fn ModelSettings() -> impl IntoView {
     }
 }
 
-fn hint(form: Form, preset: Option<&'static Preset>) -> impl IntoView {
+#[component]
+fn Hint(form: Form, preset: Option<&'static Preset>) -> impl IntoView {
     let text = preset
         .map_or("Any server that speaks one of the five protocols and lets pages call it.", |preset| {
             preset.hint
