@@ -17,6 +17,17 @@ pub const STAGE: &str = "stage";
 /// The longest message that is read, in characters.
 const MESSAGE_LIMIT: u32 = 64_000_000;
 const MESSAGES_A_SECOND: u32 = 20_000;
+/// Chromium keeps a process for a moment after its last frame has gone, and would put a new frame in it.
+const PROCESS_END_MS: f64 = 3000.0;
+
+thread_local! {
+    static NO_FRAMES_BEFORE: Cell<f64> = const { Cell::new(0.0) };
+}
+
+/// Holds new frames back until the process of a hung app has ended.
+pub fn let_process_end() {
+    NO_FRAMES_BEFORE.set(now() + PROCESS_END_MS);
+}
 
 pub enum Heard {
     Message {
@@ -55,6 +66,9 @@ impl Frame {
         let (wrapper, parent) = (element.clone(), holder.clone());
         let loading = Task::spawn(async move {
             super::service::active().await;
+            while now() < NO_FRAMES_BEFORE.get() {
+                sleep(100).await;
+            }
             let loaded = next_event(&wrapper, "load");
             // A chat's newest bubble may not be drawn yet.
             while document().get_element_by_id(&parent).map(|parent| parent.append_child(&wrapper)).is_none()

@@ -58,7 +58,8 @@ export class KitStage extends Stage {
       Kit.start({ UI, App: (${app})(Kit.App) }).then((app) => (window.app = app));
     </script>`);
     await this.send({ type: "close" });
-    await this.next("ready");
+    // An app with files is ready only once the test has answered its reads.
+    if (!options.agui?.files) await this.next("ready");
   }
 
   /** Waits for the oldest call that this has not yet given. Its `answer` and `refuse` play the shell. */

@@ -160,10 +160,12 @@ inEachBrowser((stage) => {
   });
 
   test("calls carry their arguments by name and settle by id", async () => {
-    await stage.run(`x<script>const results = Promise.allSettled([
+    await stage.boot();
+    await stage.stream(`x<script>const results = Promise.allSettled([
       agui.callTool("web.search"), agui.searchTools("rain"), agui.readFile("f"), agui.uploadFile(new File(["abc"], "a.txt")),
       agui.evolve("bigger"), agui.submit({ a: 1 }), agui.askApproval("Send", { to: "x" }), agui.readTable("f")]);
       agui.log("warn", { a: 1 }); agui.toast("Saved", "success")</script>`);
+    await stage.next("toast");
     const calls = await stage.all("call");
     assert.deepEqual(
       calls.map(({ method, params }) => [method, params]),

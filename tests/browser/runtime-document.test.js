@@ -45,7 +45,10 @@ inEachBrowser((stage) => {
   test("ready waits for modules and for load, even if the app calls stop()", async () => {
     await stage.run(`<script>stop()</script>x<script type="module">onload = () => missing()</script>`);
     const types = await stage.page.evaluate(() => window.messages.map(({ type }) => type));
-    assert.deepEqual(types, ["painted", "error", "ready"]);
+    assert.deepEqual(
+      types.filter((type) => type !== "size"),
+      ["painted", "error", "ready"],
+    );
   });
 
   test("what the person types while the page is drawn stays", async () => {

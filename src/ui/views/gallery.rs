@@ -119,7 +119,7 @@ fn card(summary: Summary) -> impl IntoView {
             <a class="cover" href=route::session_link(&id) title=task on:click=|_| shell().panel.set(None)><Sleeve title=title.clone() palette /></a>
             <Show when=move || renaming.get() fallback=move || view! {
                 <div class="row tight">
-                    <small class="grow dim">{(mode != crate::session::Mode::App).then(|| format!("{} · ", mode.name()))}{browser::moment(updated)}</small>
+                    <small class="grow dim">{(mode != crate::session::Mode::App).then(|| view! { {mode.name()}<br /> })}{browser::moment(updated)}</small>
                     <IconButton label=format!("Rename {name}") path=icon::RENAME on:click=move |_| renaming.set(true) />
                     <IconButton label=format!("Delete {name}") path=icon::DELETE on:click=delete />
                 </div>

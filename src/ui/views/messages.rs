@@ -73,7 +73,7 @@ fn card_view(Waiting { card, answer, .. }: Waiting) -> impl IntoView {
             <p class="eyebrow">"Impromptu asks"</p>
             <h2 id="card-title" aria-live="assertive">{card.title}</h2>
             <p>{card.explanation}</p>
-            {(!card.verbatim.is_empty()).then(|| view! { <Verbatim text=card.verbatim /> })}
+            {(!matches!(card.verbatim.as_str(), "" | "{}")).then(|| view! { <Verbatim text=card.verbatim /> })}
             {inputs}
             {move || fault.get().map(|message| view! { <p role="alert">{message}</p> })}
             <div class="row end">

@@ -7,6 +7,10 @@ use super::parts::Field;
 use crate::design::{Brief, Color, Palette, Section};
 use crate::document::shelf;
 
+fn passage(label: String, value: RwSignal<String>) -> impl IntoView {
+    view! { <label class="field">{label}<textarea rows="2" bind:value=value></textarea></label> }
+}
+
 #[component]
 pub fn Plan(open: Open, brief: Brief) -> impl IntoView {
     let [title, metaphor, layout, motion, display, body, banned, steps] = [
@@ -24,7 +28,8 @@ pub fn Plan(open: Open, brief: Brief) -> impl IntoView {
     let is_risky = brief.confirm;
     let parts: Vec<_> =
         brief.parts.iter().map(|part| (part.id.clone(), RwSignal::new(part.purpose.clone()))).collect();
-    let part_fields = parts.iter().map(|(id, purpose)| view! { <label class="field">"Section: "{id.clone()}<input bind:value={*purpose} /></label> }).collect_view();
+    let part_fields =
+        parts.iter().map(|(id, purpose)| passage(format!("Section: {id}"), *purpose)).collect_view();
     let proceed = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
         let list = |text: String, separator| {
@@ -56,8 +61,8 @@ pub fn Plan(open: Open, brief: Brief) -> impl IntoView {
             <label class="field">"What you can do in it" <textarea rows="4" bind:value=steps></textarea></label>
             <div class="pair"><Field label="Title" value=title /><Field label="Metaphor" value=metaphor /></div>
             {part_fields}
-            <Field label="Layout" value=layout />
-            <div class="pair"><Field label="Motion" value=motion /><Field label="Avoid" value=banned /></div>
+            {passage("Layout".to_owned(), layout)}
+            <div class="pair">{passage("Motion".to_owned(), motion)}{passage("Avoid".to_owned(), banned)}</div>
             <div class="pair"><Field label="Heading font" list="fonts" value=display /><Field label="Text font" list="fonts" value=body /></div>
             <datalist id="fonts">{shelf::fonts().map(|font| view! { <option value=font.family.clone()></option> }).collect_view()}</datalist>
             <div class="row spread">

@@ -110,6 +110,7 @@ impl Workspace {
             .or(running.last())
             .map(|scene| scene.setup.app.id.clone());
         self.stage.stop_running();
+        browser::frame::let_process_end();
         if let Some(draft) = self.stage.draft().filter(|draft| draft.frame.is_mounted()) {
             draft.end();
             draft.started.happen(Some(Problem::Hung));
