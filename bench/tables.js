@@ -3,9 +3,12 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { sleep } from "../tests/browser/runtime-support.js";
 import { SITE } from "../tests/browser/support/product.js";
 import { median, ms, repeat, withPerson } from "./support/timing.js";
 
+/** Neither side is timed while the person picks the file. */
+const CHOOSING_MS = 1000;
 const PAPA = readFileSync(createRequire(import.meta.url).resolve("papaparse"), "utf8");
 
 export default async () => {
@@ -101,7 +104,12 @@ async function attach(person, path) {
     });
   });
   await person.marks();
-  await person.attach(path);
+  const [chooser] = await Promise.all([
+    person.page.waitForEvent("filechooser"),
+    person.label("Attach").click(),
+  ]);
+  await sleep(CHOOSING_MS);
+  await chooser.setFiles(path);
   return { ...(await done), longTasks: (await person.marks()).longTasks };
 }
 

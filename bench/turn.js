@@ -47,7 +47,7 @@ async function drawing(person, bytes) {
       target: "under 100 ms",
     },
     {
-      measure: `Longest task in the shell while drawing, ${size}`,
+      measure: `Longest task in the shell during a turn, ${size}`,
       value: longest ? ms(longest) : "under 50 ms",
       target: "under 50 ms",
     },

@@ -1,10 +1,15 @@
 //! Runs one job in a table worker of its own, which ends with the job and so gives its memory back.
 
-use futures::StreamExt;
+use std::cell::RefCell;
+use std::pin::Pin;
+
+use futures::channel::mpsc::UnboundedReceiver;
 use futures::lock::Mutex;
+use futures::stream::Peekable;
+use futures::{FutureExt, StreamExt};
 use gloo_events::EventListener;
 use impromptu_tables::{Job, Outcome};
-use js_sys::Array;
+use js_sys::{Array, JsString};
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, Worker};
 
@@ -13,12 +18,42 @@ use super::{message_parts, reason};
 /// One job at a time, since each may hold a whole file in memory.
 static TURN: Mutex<()> = Mutex::new(());
 
-struct Running(Worker);
+thread_local! {
+    static SPARE: RefCell<Option<Running>> = const { RefCell::new(None) };
+}
+
+struct Running {
+    worker: Worker,
+    /// `None` for an error.
+    events: Peekable<UnboundedReceiver<Option<(JsString, JsValue)>>>,
+    _listeners: [EventListener; 2],
+}
+
+impl Running {
+    fn start() -> Result<Self, String> {
+        let worker = Worker::new("table_worker_loader.js").map_err(|error| reason(&error))?;
+        let (sender, events) = futures::channel::mpsc::unbounded();
+        let listeners = ["message", "error"].map(|name| {
+            let sender = sender.clone();
+            EventListener::new(&worker, name, move |event| drop(sender.unbounded_send(message_parts(event))))
+        });
+        Ok(Self { worker, events: events.peekable(), _listeners: listeners })
+    }
+
+    fn has_failed(&mut self) -> bool {
+        matches!(Pin::new(&mut self.events).peek().now_or_never(), Some(Some(None)))
+    }
+}
 
 impl Drop for Running {
     fn drop(&mut self) {
-        self.0.terminate();
+        self.worker.terminate();
     }
+}
+
+/// Loads a worker while the person is still choosing a file.
+pub fn prepare() {
+    SPARE.with_borrow_mut(|spare| *spare = spare.take().or_else(|| Running::start().ok()));
 }
 
 /// The job's outcome, and what was attached to it.
@@ -28,18 +63,14 @@ pub async fn run(
     progress: impl Fn(f64),
 ) -> Result<(Outcome, JsValue), String> {
     let _turn = TURN.lock().await;
-    let worker = Running(Worker::new("table_worker_loader.js").map_err(|error| reason(&error))?);
-    let (sender, mut events) = futures::channel::mpsc::unbounded();
-    let _listeners = ["message", "error"].map(|name| {
-        let sender = sender.clone();
-        EventListener::new(&worker.0, name, move |event| drop(sender.unbounded_send(message_parts(event))))
-    });
-    while let Some(Some((json, attachment))) = events.next().await {
+    let spare = SPARE.take().take_if(|spare| !spare.has_failed());
+    let mut running = spare.map_or_else(Running::start, Ok)?;
+    while let Some(Some((json, attachment))) = running.events.next().await {
         match serde_json::from_str(&String::from(json)).map_err(|error| error.to_string())? {
             Outcome::Ready => {
                 let json = serde_json::to_string(job).map_err(|error| error.to_string())?;
                 let message = Array::of2(&json.into(), &file.cloned().into());
-                worker.0.post_message(&message).map_err(|error| reason(&error))?;
+                running.worker.post_message(&message).map_err(|error| reason(&error))?;
             }
             Outcome::Progress { fraction } => progress(fraction),
             Outcome::Failed { message } => return Err(message),

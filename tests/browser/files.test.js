@@ -198,3 +198,24 @@ story("hiding rows again protects them in an app that has already read them", as
   await person.change("…</p>", "Wait</p>");
   assert.doesNotMatch(person.requests("Editor")[0].text, /Quexley/);
 });
+
+story(
+  "the reader loads while a file is being chosen, and again if that failed",
+  { context: { serviceWorkers: "block" } },
+  async (person) => {
+    const choose = async (name, meanwhile) => {
+      const [chooser] = await Promise.all([
+        person.page.waitForEvent("filechooser"),
+        person.page.waitForResponse(/table_worker_loader/),
+        person.label("Attach").click(),
+      ]);
+      await meanwhile?.();
+      await chooser.setFiles(file(name, "city,count\nLyon,3\n"));
+      await person.page.locator(".chip", { hasText: name }).getByText("but no rows").waitFor();
+    };
+    await choose("first.csv");
+    person.overrides["table_worker_loader.js"] = "throw new Error()";
+    const failed = person.page.waitForEvent("pageerror");
+    await choose("second.csv", () => failed.then(() => delete person.overrides["table_worker_loader.js"]));
+  },
+);

@@ -120,6 +120,7 @@ fn listen_to_window() {
         }
         event.prevent_default();
     });
+    window_event_listener(ev::dragenter, |_| crate::browser::worker::prepare());
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, move |event| {
         if let Some(files) =

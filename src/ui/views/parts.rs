@@ -72,7 +72,7 @@ pub fn FilePicker(
     };
     view! {
         <label class="button picker" class:quiet=icon.is_some() class:square=icon.is_some() title=label>
-            <input type="file" aria-label=label accept=accept multiple=icon.is_some() prop:webkitdirectory=folder on:change=picked />
+            <input type="file" aria-label=label accept=accept multiple=icon.is_some() prop:webkitdirectory=folder on:click=|_| crate::browser::worker::prepare() on:change=picked />
             {icon.map_or_else(|| label.into_any(), |path| view! { <Icon path /> }.into_any())}
         </label>
     }
