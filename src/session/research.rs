@@ -52,8 +52,16 @@ impl Research {
 
     /// Research was tried, and no tool gave anything.
     pub fn found_nothing(&self) -> bool {
-        let mut attempts = self.steps.iter().filter(|step| !step.is_reference()).peekable();
-        (attempts.peek().is_some() || self.stopped == "failed") && !attempts.any(|step| step.ok)
+        self.failed_from(0) || (self.stopped == "failed" && self.attempts(0).next().is_none())
+    }
+
+    /// From this step on, data was asked for and none came.
+    pub fn failed_from(&self, first: usize) -> bool {
+        self.attempts(first).next().is_some() && !self.attempts(first).any(|step| step.ok)
+    }
+
+    fn attempts(&self, first: usize) -> impl Iterator<Item = &Step> {
+        self.steps[first..].iter().filter(|step| !step.is_reference())
     }
 
     /// What a mission's next step starts with. The findings become a step, so that they stay when it adds its own.

@@ -40,7 +40,7 @@ pub async fn reply(context: &Context<'_>, shown: Option<Draft>) -> Result<Outcom
     context.narrate("Replying");
     for repair in 0..=MAX_REPAIRS {
         let mut arriving = Arriving::new(context, &base.app, &research, &source, repair == 0);
-        let reply = research::converse(context, Role::Builder, &mut request, &research, &mut |streamed| {
+        let reply = research::consult(context, Role::Builder, &mut request, &research, &mut |streamed| {
             arriving.take(&streamed);
         })
         .await?;

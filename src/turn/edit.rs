@@ -100,17 +100,10 @@ impl<'a> Editor<'a> {
 
     pub async fn attempt(&mut self) -> Result<Attempt, String> {
         let (context, old) = (self.context, &self.draft.html);
-        let steps_before = self.research.borrow().steps.len();
         let mut drawing = Drawing::new(context, &self.draft.app, &self.research);
         let mut stream = |streamed: crate::model::Streamed| drawing.take(&streamed);
         let reply =
-            research::converse(context, Role::Editor, &mut self.request, &self.research, &mut stream).await?;
-        let research = self.research.borrow().clone();
-        if research.steps.len() > steps_before && !research.steps[steps_before..].iter().any(|step| step.ok) {
-            context.model.observer.notice(
-                "No data was found for this change, so any new figures are not researched.".to_owned(),
-            );
-        }
+            research::consult(context, Role::Editor, &mut self.request, &self.research, &mut stream).await?;
         let attempt = match patch::read(without_thinking(&reply.text)) {
             Ok(Edit::New) => Attempt::NewTask,
             Ok(Edit::Blocks(blocks)) => patch::apply(old, &blocks)

@@ -47,9 +47,26 @@ pub async fn gather(context: &Context<'_>, inherited: Research) -> Research {
     research
 }
 
+/// For a role that writes its own answer, which cannot be dropped as a Researcher's findings can.
+pub async fn consult(
+    context: &Context<'_>,
+    role: Role,
+    request: &mut Request,
+    research: &RefCell<Rc<Research>>,
+    stream: &mut dyn FnMut(Streamed),
+) -> Result<Reply, Failure> {
+    let known = research.borrow().steps.len();
+    let reply = converse(context, role, request, research, stream).await?;
+    if research.borrow().failed_from(known) {
+        let warning = "No data was found for this reply, so any new figures are not researched.";
+        context.model.observer.notice(warning.to_owned());
+    }
+    Ok(reply)
+}
+
 /// Calls the model until it answers without tools, adding each result to `research` and each round to
 /// `request`. A reply that still has tool calls means that the limit was reached.
-pub async fn converse(
+async fn converse(
     context: &Context<'_>,
     role: Role,
     request: &mut Request,

@@ -86,6 +86,7 @@ pub async fn restore(file: Blob) -> Result<(), String> {
     database::write(missing.map(|(key, json)| Change::Put(Store::Library, key, json.into())).collect())
         .await?;
     shell().change_settings(|settings| settings.restore(index.settings))?;
+    database::ask_to_persist();
     let skipped = if damaged > 0 { format!(" {damaged} could not be read.") } else { String::new() };
     let text = format!(
         "Restored {}.{skipped} Keys and permissions are not part of a backup.",

@@ -55,12 +55,6 @@ for (const [name, context] of Object.entries(SCREENS)) {
     await check(person, "plan");
     await person.click("Proceed");
     await person.idle();
-    assert.equal(
-      await person.task.evaluate(
-        (field) => field === document.activeElement && matchMedia("(pointer: coarse)").matches,
-      ),
-      false,
-    );
     await person.app.getByRole("button").click();
     await person.button("Allow").click({ trial: true });
     await check(person, "card");
@@ -119,5 +113,17 @@ story(
     await person.page.getByRole("dialog", { name: "Sessions" }).waitFor();
     await keyboard.press("Escape");
     await person.page.getByRole("dialog").waitFor({ state: "detached" });
+  },
+);
+
+story(
+  "on a phone, sending closes the keyboard",
+  { context: { hasTouch: true, isMobile: true } },
+  async (person) => {
+    const isTyping = () => person.task.evaluate((field) => field === document.activeElement);
+    await person.draw("<h1>One</h1>");
+    assert.equal(await isTyping(), false);
+    await person.change("One", "Two");
+    assert.equal(await isTyping(), false);
   },
 );

@@ -156,6 +156,15 @@ story("a backup restores everything after site data is cleared, except permissio
   await person.sees("Sales");
 });
 
+story("the shell says where work is kept, and asks the browser to keep it", async (person) => {
+  await person.reads("clearing its site data erases it");
+  await person.page.evaluate(() => (navigator.storage.persist = async () => (window.asked = true)));
+  await person.draw("<h1>One</h1>");
+  await person.page.waitForFunction(() => window.asked);
+  await person.click("Sessions");
+  await person.reads("so keep a backup");
+});
+
 story("a full disk loses nothing, says so, and saving works again when there is room", async (person) => {
   await person.draw("<h1>One</h1>");
   await person.page.evaluate(() => {

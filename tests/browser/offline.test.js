@@ -96,6 +96,8 @@ story(
     await person.context.route(/_bg\.wasm/, (route) => held.until.then(() => route.continue()));
     await person.page.reload({ waitUntil: "domcontentloaded" });
     await person.task.fill("typed early");
+    await person.task.dispatchEvent("keydown", { key: "Enter", isComposing: true });
+    assert.notEqual(await person.page.locator("main").getAttribute("aria-busy"), "true");
     await person.task.press("Enter");
     assert.equal(await person.page.locator("main").getAttribute("aria-busy"), "true");
     held.open();

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { page, story, useChromium } from "./support/product.js";
+import { fenced, page, patch, story, useChromium } from "./support/product.js";
 
 useChromium();
 
@@ -119,6 +119,24 @@ story(
     await person.reads("No data was found");
   },
 );
+
+for (const [mode, role, reply] of [
+  ["App", "Editor", patch("Good", "Gold is at 98765")],
+  ["Chat", "Builder", "Gold is at 98765"],
+  ["Workbench", "Builder", fenced("openui", 'root = TextContent("Gold is at 98765")')],
+]) {
+  story(`in ${mode}, a reply whose tools all failed is marked as not researched`, async (person) => {
+    await person.standIn(/^https:/, () => ({ status: 503 }));
+    await person.mode(mode);
+    if (mode === "App") await person.draw("<p>Good</p>");
+    person.model.script[role] = [
+      { toolCalls: [{ name: "web.search", arguments: { query: "gold" } }] },
+      reply,
+    ];
+    await person.ask("the price of gold");
+    await person.reads("not researched");
+  });
+}
 
 story("a Researcher that never stops calling tools is bounded", async (person) => {
   await person.standIn(/^https:/, () => ({
