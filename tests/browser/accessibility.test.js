@@ -12,7 +12,17 @@ const SCRIPT = {
   Builder: `Here.\n${fenced("openui", 'root = Stack([TextContent("Hi")])')}`,
   Planner: '{"steps": [{"title": "One"}, {"title": "Two"}, {"title": "Three"}]}',
 };
-const SETTINGS = ["Provider", "Search", "Tools", "Styles", "Voice", "Usage", "Audit log", "Shortcuts"];
+const SETTINGS = [
+  "Provider",
+  "Search",
+  "Tools",
+  "Relay",
+  "Styles",
+  "Voice",
+  "Usage",
+  "Audit log",
+  "Shortcuts",
+];
 
 async function check(person, screen) {
   if (!(await person.page.evaluate(() => "axe" in window))) await person.page.evaluate(axe.source);
@@ -87,18 +97,21 @@ for (const [name, context] of Object.entries(SCREENS)) {
   });
 }
 
+async function tabTo(person, control) {
+  await control.waitFor();
+  for (let presses = 0; presses < 60; presses++) {
+    await person.page.keyboard.press("Tab");
+    if (await control.evaluate((element) => document.hasFocus() && element === document.activeElement))
+      return;
+  }
+  assert.fail(`Tab does not reach ${control}`);
+}
+
 story(
   "the main job works by keyboard alone",
   { script: { ...SCRIPT, Editor: page("<h1>Changed</h1>") } },
   async (person) => {
     const { keyboard } = person.page;
-    const tabTo = async (name) => {
-      for (let presses = 0; presses < 30; presses++) {
-        await keyboard.press("Tab");
-        if (await person.button(name).evaluate((button) => button === document.activeElement)) return;
-      }
-      assert.fail(`Tab does not reach ${name}`);
-    };
     await keyboard.type("murk\n");
     await person.sees("App");
     await person.idle();
@@ -106,7 +119,7 @@ story(
     await keyboard.type("change it\n");
     await person.sees("Changed");
     await person.idle();
-    await tabTo("Undo");
+    await tabTo(person, person.button("Undo"));
     await keyboard.press("Enter");
     await person.sees("App");
     await keyboard.press("\\");
@@ -115,6 +128,52 @@ story(
     await person.page.getByRole("dialog").waitFor({ state: "detached" });
   },
 );
+
+const BY_KEYBOARD = {
+  async Chat(person, press) {
+    const bubble = person.page
+      .locator("iframe.shown")
+      .first()
+      .contentFrame()
+      .locator("iframe")
+      .contentFrame();
+    await press(bubble.getByRole("button", { name: "Go on" }));
+    await person.reads("Said by key");
+  },
+  async Workbench(person) {
+    await tabTo(person, person.page.getByRole("tab", { name: "UI" }));
+    await person.page.keyboard.press("ArrowRight");
+    await person.page.getByRole("tabpanel", { name: "Program" }).getByText("Go on").waitFor();
+  },
+  async Mission(person, press) {
+    await press(person.button("Proceed"));
+    await person.page.getByRole("button", { name: "3 · ready" }).waitFor();
+    await person.idle();
+    await press(person.page.getByRole("button", { name: "2 · ready" }));
+    await person.reads("Step 2 of 3");
+  },
+  async Browse(person, press) {
+    await press(person.app.getByRole("link"));
+    await person.page.waitForURL(/browse\/next/);
+  },
+};
+
+for (const [place, [mode, use]] of Object.entries(BY_KEYBOARD).entries()) {
+  const script = {
+    ...SCRIPT,
+    Builder: fenced("openui", 'root = Stack([Button("Go on", @ToAssistant("Said by key"))])'),
+    Generator: page('<a href="/next">Next</a>'),
+  };
+  story(`${mode} works by keyboard alone`, { script }, async (person) => {
+    const { keyboard } = person.page;
+    await keyboard.press("Shift+Tab");
+    for (let moves = 0; moves <= place; moves++) await keyboard.press("ArrowRight");
+    await keyboard.press("Control+k");
+    await keyboard.type("something\n");
+    await person.idle();
+    await use(person, (control) => tabTo(person, control).then(() => keyboard.press("Enter")));
+  });
+}
 
 story(
   "on a phone, sending closes the keyboard",
