@@ -34,7 +34,9 @@ for (const [mode, { script }] of Object.entries(MODES)) {
       let seed = mode.length * 7919;
       const shown = () =>
         person.page
-          .locator(":is(#stage, .made .frames) iframe.shown")
+          .locator(mode === "Chat" ? ".bubble.made" : "#stage")
+          .last()
+          .locator("iframe.shown")
           .last()
           .contentFrame()
           .locator("iframe")
