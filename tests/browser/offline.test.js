@@ -78,7 +78,7 @@ story("the site can be installed, and takes text and files that are shared to it
   );
 
   person.overrides["sender.html"] =
-    `<form method=post action=share enctype=multipart/form-data><input name=text value="Chart this"><input type=file name=files><button>Send</button></form>`;
+    `<!doctype html><form method=post action=share enctype=multipart/form-data><input name=text value="Chart this"><input type=file name=files><button>Send</button></form>`;
   await person.page.goto(`${person.home}sender.html`);
   await person.page
     .locator("[type=file]")

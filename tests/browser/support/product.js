@@ -129,8 +129,14 @@ export class Person {
     return this.page.getByRole("button", { name, exact: true });
   }
 
-  click(name) {
-    return this.button(name).click();
+  async click(name) {
+    const button = this.button(name);
+    // Until a button over the stage has been painted, Chromium sends the pointer to the frame under it.
+    await until(async () => {
+      await button.hover();
+      return button.evaluate((element) => element.matches(":hover"));
+    }, `the pointer to reach ${name}`);
+    await button.click();
   }
 
   label(name) {
